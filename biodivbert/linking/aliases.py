@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
+from biodivbert.core.name_keys import stem
 from biodivbert.linking.entries import Choice, Form
-from biodivbert.linking.keys import stem
 from biodivbert.linking.taxon_mentions import Mention, TaxonMentions
 
 _OPENS = re.compile(r"\s{0,3}([(\[,])\s{0,3}")

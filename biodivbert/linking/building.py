@@ -14,10 +14,10 @@ from tqdm import tqdm
 
 from biodivbert.core.errors import BiodivbertError, InputError
 from biodivbert.core.files import replacing
+from biodivbert.core.name_keys import key, stem
 from biodivbert.linking.entries import RANKS, Entry, Form, Merged, Name, Record, SameAs, pack_lineage, unpack_lineage
 from biodivbert.linking.everyday import ONE_SPECIES_WORDS
 from biodivbert.linking.index import FORMAT_VERSION, About, word_group
-from biodivbert.linking.keys import key, stem
 
 logger = logging.getLogger(__name__)
 

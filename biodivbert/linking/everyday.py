@@ -5,8 +5,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from biodivbert.core.name_keys import stem
 from biodivbert.core.tables import read_table
-from biodivbert.linking.keys import stem
 
 
 def stems(words: str) -> frozenset[str]:

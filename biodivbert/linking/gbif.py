@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from biodivbert.core.http import Client
+from biodivbert.core.name_keys import key
 from biodivbert.linking import latin
 from biodivbert.linking.entries import Candidate, Form, pack_lineage, standard_rank
-from biodivbert.linking.keys import key
 
 API = "https://api.gbif.org"
 

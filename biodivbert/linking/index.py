@@ -13,8 +13,8 @@ from typing import Any, Protocol
 from urllib.parse import quote
 
 from biodivbert.core.errors import InputError, UsageError
+from biodivbert.core.name_keys import key
 from biodivbert.linking.entries import Candidate, Kind
-from biodivbert.linking.keys import key
 
 FORMAT_VERSION = 1
 

@@ -6,10 +6,10 @@ from itertools import islice, repeat
 from typing import Any
 
 from biodivbert.core.errors import UsageError
+from biodivbert.core.name_keys import LONGEST_NAME
 from biodivbert.core.records import Document, Entity, Link
 from biodivbert.linking.entries import Kind
 from biodivbert.linking.index import Index, Names, index_path, index_paths
-from biodivbert.linking.keys import LONGEST_NAME
 from biodivbert.linking.known import KNOWN, SERVICES
 from biodivbert.linking.places import link_places
 from biodivbert.linking.taxa import link_taxa

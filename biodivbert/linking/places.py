@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from rapidfuzz.fuzz import ratio
 
+from biodivbert.core.abbreviations import Abbreviations, is_short_form
+from biodivbert.core.name_keys import key, tidy
 from biodivbert.core.records import Entity
-from biodivbert.linking.abbreviations import Abbreviations, is_short_form
 from biodivbert.linking.entries import Candidate, Choice, Form
 from biodivbert.linking.index import Names
-from biodivbert.linking.keys import key, tidy
 
 # Mostly in lower case only: "Western Australia" and "Northern Ireland" are places of their own.
 _PART_OF = re.compile(

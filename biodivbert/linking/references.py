@@ -3,9 +3,9 @@
 from collections import defaultdict
 from functools import cached_property
 
+from biodivbert.core.name_keys import singulars, stem
 from biodivbert.linking.entries import Candidate, Choice, Form
 from biodivbert.linking.everyday import MODIFIERS, convention, laboratory_lead
-from biodivbert.linking.keys import singulars, stem
 from biodivbert.linking.taxon_mentions import Mention, TaxonMentions
 
 Species = dict[str, Candidate | None]  # by name; None for one that the vocabulary lacks

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, zip_longest
 
+from biodivbert.core.name_keys import key
 from biodivbert.linking.entries import Choice, Form
-from biodivbert.linking.keys import key
 from biodivbert.linking.taxon_mentions import Mention, TaxonMentions
 from biodivbert.linking.taxon_names import Match
 

@@ -3,13 +3,13 @@
 import re
 from functools import cached_property
 
+from biodivbert.core.abbreviations import Abbreviations, is_short_form
+from biodivbert.core.name_keys import stem
 from biodivbert.core.records import Entity
-from biodivbert.linking.abbreviations import Abbreviations, is_short_form
 from biodivbert.linking.aliases import find_aliases
 from biodivbert.linking.entries import Choice, Form
 from biodivbert.linking.everyday import BROAD_WORDS, convention
 from biodivbert.linking.index import Names
-from biodivbert.linking.keys import stem
 from biodivbert.linking.references import References, may_be_one_species
 from biodivbert.linking.strains import Strains, strain_code
 from biodivbert.linking.taxon_mentions import Mention, TaxonMentions

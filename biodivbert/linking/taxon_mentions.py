@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
+from biodivbert.core.name_keys import tidy
 from biodivbert.core.records import Entity
 from biodivbert.linking import latin
 from biodivbert.linking.entries import Candidate, Choice, Form
 from biodivbert.linking.genera import Genera
 from biodivbert.linking.homonyms import Company, sole_taxon
 from biodivbert.linking.index import Names
-from biodivbert.linking.keys import tidy
 from biodivbert.linking.taxon_names import Match, match_any, match_name
 
 _ABBREVIATED = re.compile(r"(?<!\S)[A-Z][a-z]?\. ?[a-z]{3}")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from biodivbert.core.name_keys import plural, singulars, stem
 from biodivbert.linking import latin
 from biodivbert.linking.entries import Candidate, Choice, Form
 from biodivbert.linking.everyday import BROAD_WORDS, MODIFIERS, TRAILERS, convention
 from biodivbert.linking.index import Names
-from biodivbert.linking.keys import plural, singulars, stem
 from biodivbert.linking.spelling import correct_species, correct_word, without_ocr_digits
 
 _SCORES = (1.0, 0.95, 0.9, 0.9, 0.8, 0.7, 0.7, 0.9)  # by `Form`

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from biodivbert.core.abbreviations import Abbreviations, is_short_form
+from biodivbert.core.name_keys import singulars, stem, tidy
 from biodivbert.core.records import Entity
-from biodivbert.linking.abbreviations import Abbreviations, is_short_form
 from biodivbert.linking.entries import Candidate, Choice, Form, surest
 from biodivbert.linking.everyday import stems
 from biodivbert.linking.index import Names
-from biodivbert.linking.keys import singulars, stem, tidy
 
 HABITAT_TYPES = ("environment", "habitat")
 

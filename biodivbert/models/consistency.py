@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
+from biodivbert.core.abbreviations import defined_after
 from biodivbert.core.records import Document, Entity
 
 _WORD = re.compile(r"\w+")
-_DEFINED = re.compile(r"\s*\(([A-Za-z]{1,3}[A-Z][\w-]{0,7})[),;]")
 _SURE = 0.6
 _LONGEST = 60  # characters
 
@@ -22,9 +22,9 @@ def spread_names(document: Document, types: Collection[str]) -> None:
     for entity in entities:
         votes[entity.text][entity.type] += 1
         scores[entity.text, entity.type] = max(entity.score, scores.get((entity.text, entity.type), 0))
-        if entity.type in types and (short := _DEFINED.match(text, entity.end)) and _abbreviates(short[1], entity.text):
-            votes[short[1]][entity.type] += len(text)  # a definition outweighs all
-            scores[short[1], entity.type] = max(entity.score, scores.get((short[1], entity.type), 0))
+        if entity.type in types and (short := defined_after(text, entity.start, entity.end)):
+            votes[short][entity.type] += len(text)  # a definition outweighs all
+            scores[short, entity.type] = max(entity.score, scores.get((short, entity.type), 0))
     usual = {name: counts.most_common(1)[0][0] for name, counts in votes.items() if 2 < len(name) <= _LONGEST}
     names = {name for name, kind in usual.items() if kind in types and scores[name, kind] >= _SURE}
 
@@ -48,11 +48,6 @@ def spread_names(document: Document, types: Collection[str]) -> None:
                 added.append(Entity(start, start + len(name), name, kind, score))
     if added:
         _insert(document, added)
-
-
-def _abbreviates(short: str, name: str) -> bool:
-    letters, rest = re.sub(r"[^a-z]", "", short.lower()), iter(name.lower())
-    return len(name) > len(short) + 3 and all(letter in rest for letter in letters)
 
 
 def _places(text: str, names: Collection[str]) -> Iterator[tuple[int, str]]:

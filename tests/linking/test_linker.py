@@ -11,8 +11,8 @@ from marked import marked
 
 from biodivbert import Document, Entity, Link, Linker, UsageError
 from biodivbert.cli.main import main
+from biodivbert.core.name_keys import plural, stem
 from biodivbert.linking.iris import iri
-from biodivbert.linking.keys import plural, stem
 
 TEXT = "[Quercus robur|Taxon], [Q. rubra|Taxon], [Morus|Taxon] and [oak|Organism] in [Paris|Location], [Texas|Location]"
 WORDS = "Quercus robur Q. C. l. Morus sp. nov. var. virus TMV strain K-12 the of Paris Texas forest"

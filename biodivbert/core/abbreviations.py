@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from biodivbert.linking.keys import key, tidy
+from biodivbert.core.name_keys import key, tidy
 
 _DEFINITION = re.compile(r"[(\[]\s*(?:hereafter,?\s+)?([^\W\d_][\w.\-]{0,10}\w(?: \w{1,2})?)\s*[)\],;]")
 _CLAUSE_END = re.compile(r".*(?:[;:]|[a-z]{3}\.(?= [A-Z])|\n\s*\n)", re.DOTALL)
@@ -15,6 +15,18 @@ def is_short_form(text: str) -> bool:
     return (
         2 <= len(text) <= 12 and text.count(" ") <= 1 and not text.islower() and (len(text) <= 3 or not text.istitle())
     )
+
+
+def defined_after(text: str, start: int, end: int) -> str | None:
+    """The short form in the bracket after a name, if it is made from that name."""
+    match = _DEFINITION.match(text, end + text[end : end + 1].isspace())
+    if not (match and is_short_form(short := match[1]) and end - start > len(short) + 3):
+        return None
+    words = text[max(start, end - _REACH) : end].split()
+    if short.istitle():  # "Bt" is made of initials, and an author such as "Lam" is not
+        words = [word[0] for word in words]
+    endings = (key("".join(words[first:])) for first in range(len(words)))
+    return short if any(_abbreviates(key(short.removesuffix("s")), each) for each in endings) else None
 
 
 class Abbreviations:
