@@ -3,8 +3,6 @@ import json
 from dataclasses import asdict
 from itertools import zip_longest
 
-from biodivbert.core.extras import require_train_extra
-
 _EPILOG = """\
 example:
   biodivbert fill-mask "Diversification and [MASK] in brood pollination mutualisms." \\
@@ -25,7 +23,6 @@ def run(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     options = parser.parse_args(argv)
     if options.top < 1:
         parser.error("--top must be at least 1")
-    require_train_extra("Filling masks")
 
     from biodivbert.models.filling import fill_mask
     from biodivbert.models.folder import find_model

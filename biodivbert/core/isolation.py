@@ -18,18 +18,19 @@ from biodivbert.core.worker import Reply
 
 # Native libraries and the allocator keep what the largest document needed, so a worker is replaced now and then.
 _WORKING_SECONDS = 120
-_THREAD_COUNTS = (CORES_VARIABLE, "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
+_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
 class _Process:
-    def __init__(self) -> None:
+    def __init__(self, model_threads: int) -> None:
         self.worked = 0.0
+        threads = dict.fromkeys(_THREAD_COUNTS, "1") | {CORES_VARIABLE: str(model_threads)}
         self._child = subprocess.Popen(
             # -P keeps the working directory, which may be a folder of downloads, off the import path.
             [sys.executable, "-P", "-c", "from biodivbert.core.worker import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | dict.fromkeys(_THREAD_COUNTS, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | threads | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
 
     def run(self, call: bytes, time_limit: float | None) -> bytes:
@@ -69,9 +70,10 @@ def _cause_of_death(status: int) -> str:
 
 
 class Crew:
-    """A single-threaded process for each call that runs at once, started when it is first needed."""
+    """A process for each call that runs at once, started when it is first needed. Only a model has threads in it."""
 
-    def __init__(self) -> None:
+    def __init__(self, model_threads: int = 1) -> None:
+        self._model_threads = model_threads
         self._idle: list[_Process] = []
         self._busy: set[_Process] = set()
         self._lock = threading.Lock()
@@ -84,7 +86,7 @@ class Crew:
                 raise RuntimeError("the workers have been stopped")
             while self._idle and not self._idle[-1].is_fit:  # killed while idle, which is no call's fault
                 self._idle.pop().close()
-            process = self._idle.pop() if self._idle else _Process()
+            process = self._idle.pop() if self._idle else _Process(self._model_threads)
             self._busy.add(process)
         try:
             return process.run(call, time_limit)

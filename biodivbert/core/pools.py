@@ -22,6 +22,8 @@ Label = TypeVar("Label")
 # For each worker: enough that none runs dry behind one long document, and little enough to hold in memory.
 _TASKS_AHEAD = 16
 _BYTES_AHEAD = 16 * 2**20
+# Where a job may use every core, a worker with a long document takes over the cores of those that have run dry.
+_MODEL_THREADS = 4
 
 
 class Task(NamedTuple):
@@ -98,9 +100,9 @@ class ThisProcess(Pool):
 
 
 class LocalPool(Pool):
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, model_threads: int = 1) -> None:
         self._workers = workers
-        self._crew = Crew()
+        self._crew = Crew(model_threads)
         self._threads = ThreadPoolExecutor(workers, "biodivbert-pool")  # each only waits for a process
 
     @property
@@ -121,7 +123,8 @@ def open_pool(workers: int | None = None, scheduler: str | None = None) -> Abstr
     if workers is not None and workers < 1:
         raise UsageError(f"the number of workers must be at least 1, not {workers}")
     if scheduler is None:
-        return closing(LocalPool(workers or usable_cores()))
+        cores = usable_cores()
+        return closing(LocalPool(workers) if workers else LocalPool(cores, min(cores, _MODEL_THREADS)))
     if workers:
         raise UsageError("give --workers or --scheduler, not both: a cluster has workers of its own")
     try:

@@ -34,7 +34,7 @@ _FOREIGN = {
 }
 _VERB_HEADS = word_heads(_VERBS.split())
 _ENGLISH_HEADS = np.concatenate([_VERB_HEADS, word_heads(_ENGLISH.split())])
-_HEADS = pa.array(np.concatenate([_ENGLISH_HEADS, word_heads(" ".join(_FOREIGN.values()).split())]))
+_HEADS = np.concatenate([_ENGLISH_HEADS, word_heads(" ".join(_FOREIGN.values()).split())])
 
 _LAST_LATIN_LEAD = 0xC9  # the UTF-8 lead bytes after it start Greek, Cyrillic, Chinese and so on
 _LONGEST_WORD = 40  # in bytes; beyond it lie DNA sequences and file names
@@ -54,7 +54,7 @@ def is_english_prose(
 
     `paragraphs` and `documents` number each sentence's own.
     """
-    found = pc.index_in(pa.array(words.heads), _HEADS).fill_null(-1).to_numpy()
+    found = pc.index_in(pa.array(words.heads), pa.array(_HEADS)).fill_null(-1).to_numpy()
     foreign = words.per_sentence(found >= len(_ENGLISH_HEADS))
     english = words.per_sentence(found >= 0) - foreign
     has_verb = words.per_sentence((found >= 0) & (found < len(_VERB_HEADS))) > 0

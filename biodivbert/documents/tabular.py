@@ -54,9 +54,13 @@ def from_tags(record: Mapping[str, Any], tags: Mapping[str, str], columns: Colum
 
 
 def read_parquet(data: bytes, item: Input, columns: Columns) -> Iterator[Document]:
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
     table = pq.ParquetFile(io.BytesIO(data)).read(use_threads=False)
+    for index, column in enumerate(table.schema):
+        if getattr(column.type, "unit", None) == "ns":  # Python's own times stop at microseconds
+            table = table.set_column(index, column.name, table[index].cast(pa.string()))
     try:
         require_columns(table.column_names, columns, item)
     except InputError:

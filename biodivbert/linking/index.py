@@ -66,7 +66,6 @@ class Index:
             if version > FORMAT_VERSION:
                 raise InputError(str(path), f"the index has format {version}, from a newer biodivbert; upgrade")
             self.about = About(**json.loads(self._database.execute("SELECT json FROM about").fetchone()[0]))
-            self._database.execute("PRAGMA cache_size = -32768")  # KiB
         except sqlite3.Error as error:
             raise self._damaged(error) from None
 

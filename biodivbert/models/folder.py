@@ -26,6 +26,7 @@ FLOAT_WEIGHTS = "model.safetensors"
 INT8_WEIGHTS = "model.int8.safetensors"
 INT8_GRAPH = "model.int8.onnx"
 RELATION_WEIGHTS = "relation_head.safetensors"
+STATES_OUTPUT = "states"  # of the graph, where the weights have a masked-LM head
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file, save_file
 
 Weights = dict[str, np.ndarray]
 
@@ -55,8 +55,10 @@ def balancing_scale(input_peaks: np.ndarray, weight: np.ndarray) -> np.ndarray:
 
 
 def save_weights(weights: Weights, path: Path) -> None:
-    # `save_file` would make a file that only its owner can read.
-    path.write_bytes(save(weights, metadata={"format": "pt"}))
+    path.touch()
+    usual_mode = path.stat().st_mode
+    save_file(weights, path, metadata={"format": "pt"})
+    path.chmod(usual_mode)  # it makes a file that only its owner can read
 
 
 def load_as_float(path: Path) -> Weights:
@@ -65,6 +67,7 @@ def load_as_float(path: Path) -> Weights:
     for name, array in weights.items():
         if array.dtype == np.int8:
             layer = name.removesuffix(".weight")
-            scaled = array * stored[f"{layer}.weight_scale"][:, None] * stored.get(f"{layer}.input_scale", 1)
-            weights[name] = scaled.astype(np.float32, copy=False)
+            weights[name] = array * stored[f"{layer}.weight_scale"][:, None]
+            if f"{layer}.input_scale" in stored:
+                weights[name] *= stored[f"{layer}.input_scale"]
     return weights

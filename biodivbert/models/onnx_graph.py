@@ -10,7 +10,7 @@ import numpy as np
 from onnx import TensorProto
 from transformers import PreTrainedConfig
 
-from biodivbert.models.folder import INT8_GRAPH, INT8_WEIGHTS, RELATION_WEIGHTS, first_position
+from biodivbert.models.folder import INT8_GRAPH, INT8_WEIGHTS, RELATION_WEIGHTS, STATES_OUTPUT, first_position
 from biodivbert.models.graph_builder import MICROSOFT, GraphBuilder
 
 
@@ -81,6 +81,8 @@ def write_graph(folder: Path, config: PreTrainedConfig, prefix: str, whole_text:
     outputs = {"logits": graph.linear(hidden, classifier)}
     if "project.weight" in graph:
         outputs["features"] = graph.linear(hidden, "project")
+    if "cls.predictions.bias" in graph:
+        outputs[STATES_OUTPUT] = hidden
     if not whole_text:
         outputs = {name: _by_row(graph, value) for name, value in outputs.items()}
     (folder / INT8_GRAPH).write_bytes(graph.model(outputs).SerializeToString())

@@ -7,7 +7,7 @@ import numpy as np
 
 from biodivbert.core.cores import usable_cores
 from biodivbert.core.errors import UsageError
-from biodivbert.models.folder import INT8_GRAPH, INT8_WEIGHTS, RELATION_WEIGHTS, ModelFolder
+from biodivbert.models.folder import INT8_GRAPH, INT8_WEIGHTS, RELATION_WEIGHTS, STATES_OUTPUT, ModelFolder
 from biodivbert.models.runtime import Outputs, Row, thread_pool
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when the library is imported
@@ -42,6 +42,7 @@ class OnnxRuntime:
             )
         except Exception as error:  # its errors share no base class
             raise UsageError(f"{folder.name} has a damaged int8 model: {error}") from None
+        self._outputs = [output.name for output in self._session.get_outputs()]
         # A classifier's last products have one line a row, and a single line is summed in another order.
         self._batch_pieces = _BATCH_PIECES if folder.has_head("TokenClassification") else 0
 
@@ -57,5 +58,13 @@ class OnnxRuntime:
             places.append((number, len(batches[number])))
             batches[number].append(row)
         pool = thread_pool(os.getpid(), usable_cores())
-        runs = [pool.submit(self._session.run, None, {"input_ids": np.array(batch, np.int64)}) for batch in batches]
+        wanted = [name for name in self._outputs if name != STATES_OUTPUT]
+        runs = [pool.submit(self._session.run, wanted, {"input_ids": np.array(batch, np.int64)}) for batch in batches]
         return ([array[index] for array in runs[number].result()] for number, index in places)
+
+    def states(self, row: Row) -> np.ndarray | None:
+        """The encoder's last layer for each piece, if the graph gives it."""
+        if STATES_OUTPUT not in self._outputs:
+            return None
+        states: np.ndarray = self._session.run([STATES_OUTPUT], {"input_ids": np.array([row], np.int64)})[0][0]
+        return states

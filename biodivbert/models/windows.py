@@ -11,7 +11,7 @@ from biodivbert.core.sentences import split_sentences
 from biodivbert.core.tags import Span, split_words
 
 LONGEST_SENTENCE = 4000  # words
-_REMEMBERED_WORDS = 100_000
+_REMEMBERED_WORDS = 30_000
 _BREAK = re.compile(r"(?<=[^\W\d_])[-¬][ \t]*\r?\n[ \t]*(?=[a-z])")
 
 

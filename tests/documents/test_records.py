@@ -1,6 +1,7 @@
 """Tables and bibliographies."""
 
 import json
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -8,7 +9,10 @@ import pytest
 from documents.samples import ARTICLES, BIBTEX, JATS, RIS, parsed
 
 from biodivbert import read
+from biodivbert.core.pools import open_pool
+from biodivbert.documents.inputs import list_inputs
 from biodivbert.documents.latex import plain_latex
+from biodivbert.jobs.steps import Parse
 
 
 @pytest.fixture
@@ -102,3 +106,11 @@ def test_exports_that_were_joined(read_saved):
 )
 def test_latex(latex, plain):
     assert plain_latex(latex) == plain
+
+
+def test_times_in_nanoseconds_need_no_pandas(tmp_path):
+    when = pa.array([1_600_000_000_000_000_001], pa.timestamp("ns"))
+    pq.write_table(pa.table({"text": ["Oak"], "year": when}), path := tmp_path / "a.parquet")
+    with open_pool(1) as pool:  # a worker has no pandas
+        [(documents, errors)] = pool.results([partial(Parse(), list(list_inputs(path)))])
+    assert [(each.text, each.year) for each in documents] == [("Oak", 2020)] and not errors

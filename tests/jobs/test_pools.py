@@ -83,3 +83,10 @@ def test_a_cluster_without_its_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UsageError, match=r"\.\[dask\]"):
         open_pool(scheduler="tcp://127.0.0.1:1")
+
+
+def test_only_a_pool_that_has_every_core_lends_them_to_one_worker(monkeypatch):
+    monkeypatch.setenv("BIODIVBERT_CORES", "3")
+    for workers, threads in ((None, 3), (3, 1)):
+        with open_pool(workers) as pool:
+            assert list(pool.results([usable_cores])) == [threads]

@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import pytest
 import transformers
 
@@ -27,3 +31,15 @@ def test_the_stock_pipelines_run_it(exported):
     assert found == {("Fagus sylvatica", "Taxon"), ("Germany", "Location")}
     fillers = transformers.pipeline("fill-mask", exported)("We describe a new [MASK] of the genus from China.")
     assert fillers[0]["token_str"] == "species"
+
+
+def test_it_fills_masks_without_torch_as_the_stock_pipeline_does(exported):
+    text = "We describe a new [MASK] of the genus from [MASK]."
+    code = "import sys; sys.modules['torch'] = None; from biodivbert.cli.main import main; main(sys.argv[1:])"
+    done = subprocess.run([sys.executable, "-c", code, "fill-mask", text, "--json"], capture_output=True, check=True)
+    stock = transformers.pipeline("fill-mask", exported, top_k=50)(text)
+    for ours, theirs in zip(json.loads(done.stdout)["masks"], stock, strict=True):
+        expected = {each["token_str"]: each["score"] for each in theirs}
+        assert [each["probability"] for each in ours] == pytest.approx(
+            [expected[each["text"]] for each in ours], abs=0.04
+        )

@@ -10,6 +10,7 @@ ratio shows what that work costs. Servers are on loopback. The table is Markdown
 
 import argparse
 import csv
+import gc
 import io
 import json
 import os
@@ -443,6 +444,7 @@ def import_everything():
 
 
 def seconds(work):
+    gc.collect()  # or a full collection over torch's objects lands in some short row
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
