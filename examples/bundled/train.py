@@ -13,6 +13,7 @@ from biodivbert.training.arguments import parse_arguments
 from biodivbert.training.ner.arguments import NerArguments
 from biodivbert.training.ner.run import train_tagger
 
+from .contexts import ContextVariation, label_substances
 from .corpora import CONFIGS, passages_of
 from .hard_cases import HardVariation, close_codes, correct, everyday_heads
 from .label import LABELLED, RUN, english_words
@@ -45,6 +46,15 @@ _MIXES = {
         "taxonomy": (0.15, 0.2, 0.3),
         "references": (0.2, 0.3, 0.1),
     },
+    "contexts": {
+        "biodivner": (5.0, 0.6, 0.0),
+        "copious": (0.9, 0.2, 0.08),
+        "s1000": (3.5, 0.35, 0.03),
+        "linnaeus": (1.0, 0.2, 0.0),
+        "ecology": (0.9, 0.5, 0.08),
+        "taxonomy": (0.45, 0.2, 0.2),
+        "references": (1.0, 0.3, 0.1),
+    },
 }
 _LITERATURE = {"ecology", "taxonomy", "references"}
 _OTHER_SOURCES = {
@@ -68,7 +78,10 @@ def mixed(mix: str, passages: list[Passage], names: Names, chance: random.Random
                 correct(passage, known)
             elif passage.source == "s1000":
                 close_codes(passage)
-        vary = HardVariation(names, passages, chance, heads, lexicon)
+            if mix == "contexts" and passage.source != "biodivner":
+                lexicon.relabel(passage)
+                label_substances(passage)
+        vary = (ContextVariation if mix == "contexts" else HardVariation)(names, passages, chance, heads, lexicon)
     for passage in passages:
         times, swap_share, damage_share = _MIXES[mix][passage.source]
         for _ in range(int(times + chance.random())):

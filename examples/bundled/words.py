@@ -51,5 +51,20 @@ COMMON_NAMES = _any_form("""
     woodpecker zebra zebrafish
 """)
 
+_SUBSTANCES = """
+    aluminium aluminum amino_acid ammonia ammonium antimony argon arsenic barium bicarbonate biochar boron bromine
+    cadmium caesium calcium calcium_carbonate carbohydrate carbon carbon_dioxide carbon_monoxide carbonate cellulose
+    charcoal chitin chloride chlorine chlorophyll chromium clay cobalt copper ethanol fatty_acid fertiliser fertilizer
+    fluoride fructose fungicide glucose glyphosate granite gravel gypsum heavy_metal hemicellulose herbicide humus
+    hydrogen hydrogen_sulfide insecticide iodine iron lignin limestone lipid lithium magnesium manganese manure mercury
+    methane microplastic molybdenum nectar nickel nitrate nitrite nitrogen nitrous_oxide nutrient organic_carbon
+    organic_matter oxygen ozone peat pesticide phenol phosphate phosphorus pollen potassium resin sand sandstone
+    seawater sediment selenium silica silicate silicon silt sodium starch strontium sucrose sulfate sulfide sulfur
+    sulphate sulphide sulphur tannin titanium uranium urea vanadium zinc
+"""
+SUBSTANCES = _any_form(_SUBSTANCES)
+SUBSTANCE_NAMES = [name.replace("_", " ") for name in _SUBSTANCES.split()]
+FORMULAS = re.compile(r"\b(?:CO2|CH4|N2O|NH[34]|NO[23]|PO4|SO[24]|H2[OS]|O[23]|Al|Ca|Cd|Cu|Fe|Hg|Mg|Mn|Na|Ni|Pb|Zn)\b")
+
 # BiodivNER marks these as places. They name none.
 NAMELESS_PLACES = _any_form("city country county location region site")

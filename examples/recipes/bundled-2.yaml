@@ -3,7 +3,7 @@ model_name_or_path: runs/bundled/first-stage
 dataset_name: hard-cases
 relation_dataset_name: biodivre
 relation_dataset_config_name: grouped
-output_dir: runs/bundled/biodivbert
+output_dir: runs/bundled/second-stage
 license: apache-2.0
 
 num_train_epochs: 1
