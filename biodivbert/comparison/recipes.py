@@ -10,7 +10,7 @@ from biodivbert.core.options import read_options
 from biodivbert.models.folder import ModelFolder
 from biodivbert.scoring.evaluation import has_arguments
 from biodivbert.training.classify.arguments import RelationArguments, ScreeningArguments
-from biodivbert.training.finetuning import FinetuneArguments
+from biodivbert.training.finetuning import FinetuneArguments, default_rates
 from biodivbert.training.ner.arguments import NerArguments
 
 Options = dict[str, Any]
@@ -42,9 +42,8 @@ def paper_recipe(_base: ModelFolder, data: Labelled) -> Options:
 
 
 def default_recipe(base: ModelFolder, data: Labelled) -> Options:
-    """The defaults of `finetune`, with a learning rate that suits the encoder's width, and the arguments' words."""
-    width = base.config.get("hidden_size") or base.config.get("dim") or 768
-    options: Options = {"learning_rate": float(f"{min(5e-5 * (768 / width) ** 2, 5e-4):.1e}")}
+    """The defaults of `finetune`, and the arguments' words."""
+    options: Options = default_rates(base)
     if all(example.pair for examples in data.splits.values() for example in examples):
         options["typed_markers"] = True
     return options

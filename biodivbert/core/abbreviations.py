@@ -23,7 +23,7 @@ def defined_after(text: str, start: int, end: int) -> str | None:
     if not (match and is_short_form(short := match[1]) and end - start > len(short) + 3):
         return None
     words = text[max(start, end - _REACH) : end].split()
-    if short.istitle():  # "Bt" is made of initials, and an author such as "Lam" is not
+    if short.istitle():  # "Xoo" is made of initials, and an author such as "Lam" is not
         words = [word[0] for word in words]
     endings = (key("".join(words[first:])) for first in range(len(words)))
     return short if any(_abbreviates(key(short.removesuffix("s")), each) for each in endings) else None

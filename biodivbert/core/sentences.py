@@ -6,13 +6,16 @@ from itertools import pairwise
 
 import sentencex
 
-_PARAGRAPH = re.compile(r"\S(?:[^\n\r\u2029]++|(?:\r\n?+|\n)(?![^\S\r\n]*+[\r\n]))*+")
+# Text that was converted to Windows' line ends twice, as the Biodiversity Heritage Library's is, has "\r\r\n".
+_PARAGRAPH = re.compile(r"\S(?:[^\n\r\u2029]++|(?>\r{0,2}\n|\r)(?![^\S\r\n]*+[\r\n]))*+")
 # The same for a text whose only line break is "\n", and several times faster.
 _UNIX_PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*+\n))*+")
 _LINE = re.compile(r"[^\r\n]+")
 _WRAPPED_WIDTHS = range(36, 200)
 _LONGEST_QUOTE = 1500  # characters
 _PLAIN_END = re.compile(r"[\w)\]]{2}[.!?]\s+(?=[A-Z])")
+# Raised reference numbers lose their height in plain text: "on algae.67,75 Although".
+_CITED_END = re.compile(r"\.(?:(?<=[a-z]{4}\.)|(?<=\)\.))\d{1,3}(?:[,–-]\d{1,3}){0,20} +(?=[A-Z][a-z ])")
 
 # A stop after these does not end a sentence, whatever follows.
 _ABBREVIATIONS = """Fig fig Figs figs Tab tab Tabs tabs Eq eq Eqs eqs No no Nos nos Vol vol pp ca cf aff nr vs viz e.g
@@ -69,7 +72,7 @@ def _is_wrapped(line: str, following: str, width: int) -> bool:
 def _split_block(block: str, offset: int) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     start = previous_end = 0
-    for end in _sentence_ends(block):
+    for end in sorted({*_sentence_ends(block), *(match.end() for match in _CITED_END.finditer(block))}):
         piece = block[start:end].rstrip()
         last, start = start + len(piece), end
         if piece:

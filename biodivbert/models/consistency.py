@@ -1,17 +1,28 @@
-"""One label for one name throughout a document. The encoder sees a sentence at a time, and cannot know."""
+"""What the whole document says of its mentions. The encoder sees a sentence at a time, and cannot know."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from biodivbert.core.abbreviations import defined_after
+from biodivbert.core.dates import find_dates
 from biodivbert.core.records import Document, Entity
 
 _WORD = re.compile(r"\w+")
 _SURE = 0.6
 _LONGEST = 60  # characters
+
+
+def revise(document: Document, settings: Mapping[str, Any]) -> None:
+    """As far as a model's settings ask for it."""
+    if name_types := settings.get("name_types"):
+        settle_doubts(document)
+        spread_names(document, name_types)
+    if date_type := settings.get("date_type"):
+        complete_dates(document, date_type)
 
 
 def spread_names(document: Document, types: Collection[str]) -> None:
@@ -48,6 +59,35 @@ def spread_names(document: Document, types: Collection[str]) -> None:
                 added.append(Entity(start, start + len(name), name, kind, score))
     if added:
         _insert(document, added)
+
+
+def settle_doubts(document: Document) -> None:
+    """A doubtful mention takes the type that the same words have where the model is sure of them."""
+    sure: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for entity in document.entities:
+        if entity.score >= _SURE:
+            sure[entity.text][entity.type] += 1
+    doubtful = (each for each in document.entities if each.text in sure and each.type not in sure[each.text])
+    if settled := [replace(entity, type=sure[entity.text].most_common(1)[0][0]) for entity in doubtful]:
+        _insert(document, settled)
+
+
+def complete_dates(document: Document, kind: str) -> None:
+    """A date is many words to the model, which often tags only some of them, as the year of "1958.VIII.26"."""
+    entities = document.entities
+    whole: list[Entity] = []
+    for start, end, _ in find_dates(document.text):
+        first = bisect_right(entities, start, key=lambda entity: entity.end)
+        met = entities[first : bisect_left(entities, end, key=lambda entity: entity.start)]
+        if met and all(each.type == kind for each in met):
+            start, end = min(start, met[0].start), max(end, met[-1].end)
+            if whole and start < whole[-1].end:  # one mention holds parts of two dates
+                start = whole.pop().start
+            whole.append(Entity(start, end, document.text[start:end], kind, max(each.score for each in met)))
+        elif not met and not document.text[start:end].isdigit():
+            whole.append(Entity(start, end, document.text[start:end], kind, _SURE))
+    if whole:
+        _insert(document, whole)
 
 
 def _places(text: str, names: Collection[str]) -> Iterator[tuple[int, str]]:

@@ -9,6 +9,7 @@ import numpy as np
 from biodivbert.core.tags import tags_to_spans
 
 Calibration = Mapping[str, Sequence[float]]  # for each type, the slope and offset of its scores' log-odds
+_LEAST_CALIBRATED = 0.3  # below this, mentions are mostly parts of phrases
 
 
 def log_odds(score: float) -> float:
@@ -63,6 +64,8 @@ class SpanDecoder:
                 score = min(score, 1 - probabilities.item(last, self._inside[kind]))
             if kind in self._calibration:
                 score = calibrated(score, *self._calibration[kind])
+                if score < _LEAST_CALIBRATED:
+                    continue
             scored.append((first, last, kind, score))
         return scored
 

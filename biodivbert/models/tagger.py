@@ -1,15 +1,16 @@
 """Entities and relations from one encoder pass a sentence. Scores, commands and the Python API all come here."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from safetensors.numpy import load_file
 
 from biodivbert.core.records import Document, Entity
 from biodivbert.core.tags import Span, token_range
-from biodivbert.models.consistency import spread_names
+from biodivbert.models.consistency import revise
 from biodivbert.models.decoding import SpanDecoder, softmax
 from biodivbert.models.folder import RELATION_WEIGHTS, ModelFolder
 from biodivbert.models.relations import candidate_pairs, directed_relation
@@ -29,7 +30,7 @@ class Tagger:
         decoder: SpanDecoder,
         pair_settings: PairSettings | None = None,
         pair_weights: Mapping[str, np.ndarray] | None = None,
-        name_types: Collection[str] = (),
+        settings: Mapping[str, Any] | None = None,
     ) -> None:
         self.types = decoder.types
         self.pair_settings = pair_settings
@@ -37,7 +38,7 @@ class Tagger:
         self._encoder = encoder
         self._decoder = decoder
         self._pair_weights = pair_weights or {}
-        self._name_types = name_types
+        self._settings = settings or {}
 
     @classmethod
     def load(cls, folder: ModelFolder, device: str | None = None, backend: str | None = None) -> "Tagger":
@@ -46,19 +47,17 @@ class Tagger:
         runtime = load_runtime(folder, "TokenClassification", device, backend)
         encoder = WindowEncoder(folder.tokenizer(), folder.max_length)
         decoder = SpanDecoder(folder.labels, bool(folder.settings), folder.settings.get("calibration"))
-        name_types = folder.settings.get("name_types", ())
         if "relations" not in folder.settings or not folder.fetch(RELATION_WEIGHTS):
-            return cls(runtime, encoder, decoder, name_types=name_types)
-        settings = PairSettings(**folder.settings["relations"])
-        return cls(runtime, encoder, decoder, settings, load_file(folder.path / RELATION_WEIGHTS), name_types)
+            return cls(runtime, encoder, decoder, settings=folder.settings)
+        pairs = PairSettings(**folder.settings["relations"])
+        return cls(runtime, encoder, decoder, pairs, load_file(folder.path / RELATION_WEIGHTS), folder.settings)
 
     def tag(self, documents: Iterable[Document], relations: bool = True) -> Iterator[Document]:
         """Copies of the documents, with the entities and relations that the model finds."""
         blank = (replace(document, entities=[], relations=[]) for document in documents)
         for (document, sentence), outputs in stream(self._runtime, self._steps(blank), _rows):
             if sentence is None:
-                if self._name_types:
-                    spread_names(document, self._name_types)
+                revise(document, self._settings)
                 yield document
                 continue
             known = len(document.entities)

@@ -12,7 +12,7 @@ from biodivbert.core.tags import Span, split_words
 
 LONGEST_SENTENCE = 4000  # words
 _REMEMBERED_WORDS = 30_000
-_BREAK = re.compile(r"(?<=[^\W\d_])[-¬][ \t]*\r?\n[ \t]*(?=[a-z])")
+_BREAK = re.compile(r"(?<=[^\W\d_])[-¬][ \t]*(?:\r{0,2}\n|\r)[ \t]*(?=[a-z])")
 
 
 @dataclass(slots=True)
@@ -46,7 +46,7 @@ class WindowEncoder:
     def __call__(self, text: str) -> Iterator[Sentence]:
         for start, end in split_sentences(text):
             spans = split_words(text, start, end)
-            if text.find("\n", start, end) >= 0:
+            if _BREAK.search(text, start, end):
                 spans = _join_broken_words(text, spans)
             for part in _parts(text, spans):
                 pieces = [self._word_pieces(text[first:last]) for first, last in part]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import cast
 
+from biodivbert.core.dates import EventDate, find_dates
 from biodivbert.output.coordinates import Coordinates
-from biodivbert.output.dates import EventDate, find_dates
 from biodivbert.output.study import Mention, Statement, is_country
 
 _LONGEST_ADDRESS = 4

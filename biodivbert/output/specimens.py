@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from biodivbert.core.dates import EventDate
 from biodivbert.output.coordinates import Coordinates
-from biodivbert.output.dates import EventDate
 from biodivbert.output.settings import Setting, dates_of, setting_at
 from biodivbert.output.study import Mention, Statement
 from biodivbert.output.things import Thing

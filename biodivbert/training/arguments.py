@@ -37,7 +37,7 @@ class RunArguments(TrainingArguments):
     max_seq_length: int = option(256, "Pieces in a window. Longer input is windowed, not cut.")
     attention_dropout: float | None = option(0.0, "Without it, attention runs fused. The paper's value is 0.1.")
     hidden_dropout: float | None = option(None, "Other dropout, for this run only. By default, the model's.")
-    layerwise_decay: float = option(1.0, "Each layer learns at this share of the rate of the one above it.")
+    layerwise_decay: float | None = option(None, "Each layer learns at this share of the rate of the one above it.")
     license: str | None = option(None, "The licence for the card. By default, that of the starting model.")
     bf16: bool | None = option(None, "Train in bfloat16. By default, on a GPU or CPU that has it.")
     fp16: bool | None = option(None, "Train in float16. By default, on a GPU without bfloat16.")
@@ -54,7 +54,7 @@ class RunArguments(TrainingArguments):
             raise UsageError("--max_seq_length must be at least 16")
         if not 0 <= (self.hidden_dropout or 0) < 1:
             raise UsageError("--hidden_dropout must be at least 0 and below 1")
-        if not 0 < self.layerwise_decay <= 1:
+        if self.layerwise_decay is not None and not 0 < self.layerwise_decay <= 1:
             raise UsageError("--layerwise_decay must be above 0 and at most 1")
         self.use_cpu: bool = self.use_cpu or not torch.accelerator.is_available()
         self.dataloader_pin_memory: bool = self.dataloader_pin_memory and not self.use_cpu

@@ -34,7 +34,7 @@ class SummedLossTrainer(Trainer):
         layers = self.model.config.num_hidden_layers
         number = _LAYER_NUMBER.search(name)
         depth = layers - int(number[1]) if number else layers + 1 if ".embeddings." in name else 0
-        return float(self.args.learning_rate * self.args.layerwise_decay**depth)
+        return float(self.args.learning_rate * (self.args.layerwise_decay or 1) ** depth)
 
     def create_optimizer(self, *args: Any, **options: Any) -> torch.optim.Optimizer:
         is_new = self.optimizer is None

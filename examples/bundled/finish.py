@@ -94,14 +94,15 @@ def with_settings(path: Path, **settings: Any) -> ModelFolder:
 
 
 def main() -> None:
-    folder = with_settings(TRAINED, calibration={}, name_types=[])
+    folder = with_settings(TRAINED, calibration={}, name_types=[], date_type=None)
     calibration = fit_calibration(judged_mentions(folder, "validation"))
     threshold = relation_threshold(folder, load_labelled("biodivre", "grouped").splits["validation"])
     relations = folder.settings["relations"] | {"threshold": threshold}
-    # To its users the two stages are one run.
+    # To its users the stages are one run.
     datasets = {data["name"]: data for data in reversed(folder.settings["datasets"])}
     with_settings(TRAINED, base_model="biodivbert-lm", datasets=list(datasets.values())[::-1])
-    with_settings(TRAINED, calibration=calibration, name_types=["Location", "Taxon"], relations=relations)
+    with_settings(TRAINED, calibration=calibration, relations=relations)
+    with_settings(TRAINED, name_types=["Location", "Taxon"], date_type="Time")
     for name in _FILES:
         shutil.copyfile(TRAINED / name, BUNDLED_PATH / name)
 

@@ -26,7 +26,7 @@ def test_abbreviations_do_not_end_a_sentence(sentence):
 
 
 @pytest.mark.parametrize("width", [40, 55, 72, 100])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
 def test_hard_wrapping_changes_nothing(width, line_end):
     wrapped = line_end.join(textwrap.wrap(" ".join(SENTENCES), width, break_on_hyphens=False))
     assert [" ".join(sentence.split()) for sentence in sentences(wrapped)] == SENTENCES
@@ -53,3 +53,9 @@ def test_sentences_hold_all_the_text_in_order(parts):
 def test_an_open_quote_does_not_swallow_a_chapter():
     text = "He said “look. " + "The wolf ran far away. " * 400 + "The end” came."
     assert max(end - start for start, end in split_sentences(text)) < 50
+
+
+def test_a_sentence_ends_after_its_raised_reference_numbers():
+    sentences = ["They eat algae.67,75–77", "Some do not (Table 2).8", "See Diptera sp.2 Smith and Fig.3 Left."]
+    text = " ".join(sentences)
+    assert [text[start:end] for start, end in split_sentences(text)] == sentences

@@ -33,3 +33,4 @@ def test_a_doubtful_end_lowers_the_score_and_calibration_maps_it():
     logits = np.log([[0.05, 0.9, 0.03, 0.01, 0.01], [0.6, 0.05, 0.3, 0.03, 0.02]])
     assert SpanDecoder(LABELS, True)(logits) == [(0, 1, "A", pytest.approx(0.7))]
     assert SpanDecoder(LABELS, True, {"A": [2, 0]})(logits) == [(0, 1, "A", pytest.approx(0.49 / 0.58, abs=1e-3))]
+    assert SpanDecoder(LABELS, True, {"A": [1, -2]})(logits) == []  # too unlikely to report

@@ -57,11 +57,13 @@ def test_a_long_text_to_screen_loses_no_piece():
     assert [piece for row in rows for piece in row[1:-1]] == tokenizer("bert").encode(text).ids[1:-1]
 
 
-def test_a_word_broken_at_a_line_end_is_read_whole():
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
+def test_a_word_broken_at_a_line_end_is_read_whole(line_end):
     encoder = WindowEncoder(tiny.tiny_tokenizer("bert").backend_tokenizer, 64)
-    text = "old for- \r\n ests and old-growth"
+    text = f"old for- {line_end} ests and old-growth"
     [broken], [whole] = encoder(text), encoder("old forests and old-growth")
-    assert [text[start:end] for start, end in broken.words] == ["old", "for- \r\n ests", "and", "old", "-", "growth"]
+    words = [text[start:end] for start, end in broken.words]
+    assert words == ["old", f"for- {line_end} ests", "and", "old", "-", "growth"]
     assert broken.windows == whole.windows
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from biodivbert.core.dates import find_dates
 from biodivbert.output.coordinates import find_coordinates
-from biodivbert.output.dates import find_dates
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,7 @@ def test_any_text_gives_points_on_earth_and_whole_dates(text):
         ("On February 7th, 2023, we", ["2023-02-07"]),
         ("leg. Smith, 12.iv.2001", ["2001-04-12"]),
         ("17–19.VII.2007", ["2007-07-17/2007-07-19"]),
+        ("1958.VIII.11–17, 1959.VI.22-1959.VII.2", ["1958-08-11/1958-08-17", "1959-06-22", "1959-07-02"]),
         ("from May to September 2015", ["2015-05/2015-09"]),
         ("November–March 2019", ["2018-11/2019-03"]),
         ("in 2010 and 2012, and on 2020-03-04", ["2010/2012", "2020-03-04"]),

@@ -83,6 +83,18 @@ def test_flags_override_a_recipe(tmp_path):
         parse_arguments(NerArguments, [str(recipe), *REQUIRED])
 
 
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [([], (5e-4, 0.9)), (["--layerwise_decay", "1"], (5e-4, 1)), (["--learning_rate", "1e-5"], (1e-5, None))],
+)
+def test_a_compact_encoder_has_its_own_rates_unless_one_is_given(flags, expected, tiny_encoder, tmp_path):
+    labels = tiny.write_jsonl(tmp_path / "train.jsonl", tiny.toy_documents(8))
+    given = ["--model_name_or_path", str(tiny_encoder()), "--train_file", str(labels), "--max_steps", "1"]
+    assert main(["finetune", "ner", *given, "--output_dir", str(tmp_path / "out"), "--no_int8", *flags]) == 0
+    used = json.loads((tmp_path / "out" / "config.json").read_text())["biodivbert"]["arguments"]
+    assert (used["learning_rate"], used.get("layerwise_decay")) == expected
+
+
 def test_a_hub_token_reaches_no_checkpoint_or_card():
     arguments = parse_arguments(NerArguments, [*REQUIRED, "--hub_token", "hf_secret", "--push_to_hub"])
     assert arguments.hub_token == "hf_secret"

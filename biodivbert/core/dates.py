@@ -27,6 +27,7 @@ _UNTIL = r"(?:\s?[-–‒‐]\s?|\s(?:to|and|until|through)\s)"
 _DAY_MONTH = rf"(?:{_DAY}{_JOIN}{_MONTH}|{_MONTH}\.?\s{_DAY}|{_MONTH})"
 _DATE = re.compile(
     rf"(?<![\w.])(?:(?P<iso>{_YEAR}-[01]\d-[0-3]\d)(?!\d)|(?P<numeric>{_DAY}[./]{_DAY}[./]{_YEAR})"
+    rf"|(?P<year_first>{_YEAR}[.-]\s?{_MONTH}[.-]\s?{_DAY})(?:[-–](?P<last_day>{_DAY})(?![.-]?[A-Za-z]))?"
     rf"|(?:(?P<first>{_DAY_MONTH}(?:\.?{_JOIN}{_YEAR})?|{_DAY})\.?{_UNTIL})?(?P<last>{_DAY_MONTH}\.?{_JOIN}{_YEAR})"
     # A year alone is mostly a citation or a count, unless a preposition leads it.
     rf"|(?i:in|during|from|between)\s(?:(?:the\s)?(?:spring|summer|autumn|fall|winter|years?)\s(?:of\s)?)?"
@@ -59,6 +60,9 @@ def _iso(match: re.Match[str]) -> str:
         if one != other and max(one, other) <= 12:  # either could be the month
             return str(year)
         return date(year, min(one, other), max(one, other)).isoformat()
+    if match["year_first"]:
+        first = _pieces(match["year_first"])
+        return "/".join(sorted({_format(first), _format(first | _pieces(match["last_day"] or ""))}))
     last = _pieces(match["last"])
     if not match["first"]:
         return _format(last)
