@@ -6,6 +6,7 @@ from collections import defaultdict
 from biodivbert.core.name_keys import key, tidy
 
 _DEFINITION = re.compile(r"[(\[]\s*(?:hereafter,?\s+)?([^\W\d_][\w.\-]{0,10}\w(?: \w{1,2})?)\s*[)\],;]")
+_DEFINITION_NEXT = re.compile(rf"\s*{_DEFINITION.pattern}")
 _CLAUSE_END = re.compile(r".*(?:[;:]|[a-z]{3}\.(?= [A-Z])|\n\s*\n)", re.DOTALL)
 _ASIDE = re.compile(r"\([^()]*\)")
 _REACH = 160  # characters before the bracket
@@ -19,7 +20,7 @@ def is_short_form(text: str) -> bool:
 
 def defined_after(text: str, start: int, end: int) -> str | None:
     """The short form in the bracket after a name, if it is made from that name."""
-    match = _DEFINITION.match(text, end + text[end : end + 1].isspace())
+    match = _DEFINITION_NEXT.match(text, end)
     if not (match and is_short_form(short := match[1]) and end - start > len(short) + 3):
         return None
     words = text[max(start, end - _REACH) : end].split()

@@ -28,10 +28,11 @@ _DAY_MONTH = rf"(?:{_DAY}{_JOIN}{_MONTH}|{_MONTH}\.?\s{_DAY}|{_MONTH})"
 _DATE = re.compile(
     rf"(?<![\w.])(?:(?P<iso>{_YEAR}-[01]\d-[0-3]\d)(?!\d)|(?P<numeric>{_DAY}[./]{_DAY}[./]{_YEAR})"
     rf"|(?P<year_first>{_YEAR}[.-]\s?{_MONTH}[.-]\s?{_DAY})(?:[-–](?P<last_day>{_DAY})(?![.-]?[A-Za-z]))?"
+    rf"(?!(?:[-–]{_DAY})?[.,]?\s?{_YEAR}(?![.-]\s?{_MONTH}))"  # or the first number was a collector's
     rf"|(?:(?P<first>{_DAY_MONTH}(?:\.?{_JOIN}{_YEAR})?|{_DAY})\.?{_UNTIL})?(?P<last>{_DAY_MONTH}\.?{_JOIN}{_YEAR})"
     # A year alone is mostly a citation or a count, unless a preposition leads it.
     rf"|(?i:in|during|from|between)\s(?:(?:the\s)?(?:spring|summer|autumn|fall|winter|years?)\s(?:of\s)?)?"
-    rf"(?P<years>{_YEAR}(?:{_UNTIL}{_YEAR})?)(?!\s?(?:[km]?m|ha)\b))"
+    rf"(?P<years>{_YEAR}(?:{_UNTIL}{_YEAR})?)(?!\s?(?:[km]?m|ha)\b|[.-]\s?{_MONTH}[.-]\s?\d))"
 )
 _OPEN_ENDED = re.compile(r"(?i)\b(?:since|until|before|after|by|accessed(?: on)?)\s\Z")
 _PIECE = re.compile(rf"(?P<year>{_YEAR})|(?P<month>{_MONTH})|(?P<day>\d+)")
@@ -62,7 +63,8 @@ def _iso(match: re.Match[str]) -> str:
         return date(year, min(one, other), max(one, other)).isoformat()
     if match["year_first"]:
         first = _pieces(match["year_first"])
-        return "/".join(sorted({_format(first), _format(first | _pieces(match["last_day"] or ""))}))
+        last_day = max(first["day"], _pieces(match["last_day"] or "").get("day", 0))
+        return "/".join(sorted({_format(first), _format(first | {"day": last_day})}))
     last = _pieces(match["last"])
     if not match["first"]:
         return _format(last)

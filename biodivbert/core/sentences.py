@@ -14,8 +14,10 @@ _LINE = re.compile(r"[^\r\n]+")
 _WRAPPED_WIDTHS = range(36, 200)
 _LONGEST_QUOTE = 1500  # characters
 _PLAIN_END = re.compile(r"[\w)\]]{2}[.!?]\s+(?=[A-Z])")
-# Raised reference numbers lose their height in plain text: "on algae.67,75 Although".
-_CITED_END = re.compile(r"\.(?:(?<=[a-z]{4}\.)|(?<=\)\.))\d{1,3}(?:[,–-]\d{1,3}){0,20} +(?=[A-Z][a-z ])")
+# Raised reference numbers lose their height in plain text: "on algae.67,75 Although". Not after "subsp." or "approx.".
+_CITED_END = re.compile(
+    r"\.(?:(?<=[a-z]{4}\.)|(?<=\)\.))(?<!sp\.|pl\.|ox\.)\d{1,3}(?:[,–-]\d{1,3}){0,20} +(?=[A-Z][a-z ])"
+)
 
 # A stop after these does not end a sentence, whatever follows.
 _ABBREVIATIONS = """Fig fig Figs figs Tab tab Tabs tabs Eq eq Eqs eqs No no Nos nos Vol vol pp ca cf aff nr vs viz e.g

@@ -5,7 +5,6 @@ import logging
 import os
 import pickle
 import signal
-import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -50,8 +49,6 @@ class _Notes(logging.Handler):
 
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    # No call needs pandas, and pyarrow would spend most of a second importing it wherever it is installed.
-    sys.modules["pandas"] = None  # type: ignore[assignment]
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)

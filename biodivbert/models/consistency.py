@@ -12,6 +12,7 @@ from biodivbert.core.dates import find_dates
 from biodivbert.core.records import Document, Entity
 
 _WORD = re.compile(r"\w+")
+_PRODUCT = re.compile(r"\d [xX] \d")  # "10 x 2000 m" is no day in October
 _SURE = 0.6
 _LONGEST = 60  # characters
 
@@ -76,7 +77,7 @@ def complete_dates(document: Document, kind: str) -> None:
     """A date is many words to the model, which often tags only some of them, as the year of "1958.VIII.26"."""
     entities = document.entities
     whole: list[Entity] = []
-    for start, end, _ in find_dates(document.text):
+    for start, end, iso in find_dates(document.text):
         first = bisect_right(entities, start, key=lambda entity: entity.end)
         met = entities[first : bisect_left(entities, end, key=lambda entity: entity.start)]
         if met and all(each.type == kind for each in met):
@@ -84,7 +85,8 @@ def complete_dates(document: Document, kind: str) -> None:
             if whole and start < whole[-1].end:  # one mention holds parts of two dates
                 start = whole.pop().start
             whole.append(Entity(start, end, document.text[start:end], kind, max(each.score for each in met)))
-        elif not met and not document.text[start:end].isdigit():
+        elif not met and iso.count("-") > iso.count("/") + 1 and not _PRODUCT.search(document.text, start, end):
+            # It has a day. Without one it may be an author and a year, as "May 1973" is.
             whole.append(Entity(start, end, document.text[start:end], kind, _SURE))
     if whole:
         _insert(document, whole)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import numpy as np
+from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 Weights = dict[str, np.ndarray]
@@ -57,7 +58,10 @@ def balancing_scale(input_peaks: np.ndarray, weight: np.ndarray) -> np.ndarray:
 def save_weights(weights: Weights, path: Path) -> None:
     path.touch()
     usual_mode = path.stat().st_mode
-    save_file(weights, path, metadata={"format": "pt"})
+    try:
+        save_file(weights, path, metadata={"format": "pt"})
+    except SafetensorError as error:
+        raise OSError(f"cannot write {path.name}: {error}") from None
     path.chmod(usual_mode)  # it makes a file that only its owner can read
 
 

@@ -37,7 +37,7 @@ class RunArguments(TrainingArguments):
     max_seq_length: int = option(256, "Pieces in a window. Longer input is windowed, not cut.")
     attention_dropout: float | None = option(0.0, "Without it, attention runs fused. The paper's value is 0.1.")
     hidden_dropout: float | None = option(None, "Other dropout, for this run only. By default, the model's.")
-    layerwise_decay: float | None = option(None, "Each layer learns at this share of the rate of the one above it.")
+    layerwise_decay: float = option(1.0, "Each layer learns at this share of the rate of the one above it.")
     license: str | None = option(None, "The licence for the card. By default, that of the starting model.")
     bf16: bool | None = option(None, "Train in bfloat16. By default, on a GPU or CPU that has it.")
     fp16: bool | None = option(None, "Train in float16. By default, on a GPU without bfloat16.")

@@ -2,7 +2,9 @@
 
 import logging
 import random
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from transformers import PreTrainedModel, set_seed
@@ -30,6 +32,7 @@ class FinetuneArguments(RunArguments):
     int8: bool = option(True, "Also write an int8 ONNX model, which runs on a CPU without torch.")
     int8_tolerance: float = option(0.01, "The int8 model is kept if it loses no more validation score than this.")
     learning_rate: float = option(None, "The peak learning rate. By default, one that suits the encoder's width.")
+    layerwise_decay: float = option(None, "Each layer learns at this share of the rate of the one above it.")
     num_train_epochs: float = option(5.0, "Passes over the training data.")
     per_device_train_batch_size: int = option(16, "Rows in a step, for each device.")
     warmup_steps: float = option(0.1, "Steps of warm-up, or their share of all steps if below 1.")
@@ -80,11 +83,13 @@ def _hold_out_validation(data: Labelled) -> None:
     _log.info("Holding out %d of %d rows for validation.", len(data.splits["validation"]), len(examples))
 
 
-def default_rates(base: ModelFolder) -> dict[str, float]:
-    """At BERT's rate, a compact encoder is still far from fitting its data after five epochs."""
+def missing_rates(base: ModelFolder, given: Mapping[str, Any]) -> dict[str, float]:
+    """Where no learning rate is given, those that suit the encoder. A compact one learns too slowly at BERT's."""
+    if given.get("learning_rate") is not None:
+        return {}
     width = base.config.get("hidden_size") or base.config.get("dim") or 768
     if width <= _COMPACT_WIDTH:
-        return {"learning_rate": 5e-4, "layerwise_decay": 0.9}
+        return {"learning_rate": 5e-4, "layerwise_decay": given.get("layerwise_decay") or 0.9}
     return {"learning_rate": float(f"{5e-5 * (768 / width) ** 2:.1e}")}
 
 
@@ -93,10 +98,7 @@ def start_model(
 ) -> PreTrainedModel:
     check_targets(base, arguments.output_dir)
     set_seed(arguments.seed)
-    if arguments.learning_rate is None:
-        rates = default_rates(base)
-        arguments.learning_rate = rates["learning_rate"]
-        arguments.layerwise_decay = arguments.layerwise_decay or rates.get("layerwise_decay")
+    vars(arguments).update(missing_rates(base, vars(arguments)))
     config = starting_config(base, arguments)
     config.id2label, config.label2id = dict(enumerate(labels)), {label: i for i, label in enumerate(labels)}
     config.problem_type = None

@@ -56,6 +56,10 @@ def test_an_open_quote_does_not_swallow_a_chapter():
 
 
 def test_a_sentence_ends_after_its_raised_reference_numbers():
-    sentences = ["They eat algae.67,75–77", "Some do not (Table 2).8", "See Diptera sp.2 Smith and Fig.3 Left."]
+    sentences = [
+        "They eat algae.67,75–77",
+        "Some do not (Table 2).8",
+        "See Diptera morphosp.2 Smith, Fig.3 Left, approx.15 Ma.",
+    ]
     text = " ".join(sentences)
     assert [text[start:end] for start, end in split_sentences(text)] == sentences

@@ -1,7 +1,8 @@
 """Tables and bibliographies."""
 
 import json
-from functools import partial
+import subprocess
+import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,10 +10,7 @@ import pytest
 from documents.samples import ARTICLES, BIBTEX, JATS, RIS, parsed
 
 from biodivbert import read
-from biodivbert.core.pools import open_pool
-from biodivbert.documents.inputs import list_inputs
 from biodivbert.documents.latex import plain_latex
-from biodivbert.jobs.steps import Parse
 
 
 @pytest.fixture
@@ -111,6 +109,6 @@ def test_latex(latex, plain):
 def test_times_in_nanoseconds_need_no_pandas(tmp_path):
     when = pa.array([1_600_000_000_000_000_001], pa.timestamp("ns"))
     pq.write_table(pa.table({"text": ["Oak"], "year": when}), path := tmp_path / "a.parquet")
-    with open_pool(1) as pool:  # a worker has no pandas
-        [(documents, errors)] = pool.results([partial(Parse(), list(list_inputs(path)))])
-    assert [(each.text, each.year) for each in documents] == [("Oak", 2020)] and not errors
+    (tmp_path / "pandas.py").write_text("raise ImportError")  # as in the light install
+    code = "import biodivbert, sys; print(next(biodivbert.read(sys.argv[1])).year)"
+    assert subprocess.check_output([sys.executable, "-c", code, path], cwd=tmp_path).strip() == b"2020"

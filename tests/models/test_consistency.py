@@ -35,7 +35,7 @@ def test_a_word_that_was_mostly_left_alone_is_not_spread():
 
 
 def test_a_defined_abbreviation_is_a_name_but_a_code_is_not():
-    text = "Tobacco mosaic virus (TMV) and Aus bus (USNM). TMV, TMV, USNM."
+    text = "Tobacco mosaic virus \r\n(TMV) and Aus bus (USNM). TMV, TMV, USNM."
     document = document_with(text, ("Tobacco mosaic virus", "Taxon", 0), ("Aus bus", "Taxon", 0))
     assert [name for name, _ in spread(document)] == ["Tobacco mosaic virus", "TMV", "Aus bus", "TMV", "TMV"]
 
@@ -54,7 +54,7 @@ def test_only_a_doubtful_mention_changes_its_type():
 
 
 def test_dates_are_made_whole_but_take_nothing_from_another_type():
-    text = "1958.VIII.26; 3 May 2001; 4 June 1990 and 5 July 1991; 9 April 1900; in 2010"
+    text = "1958.VIII.26; 3 May 2001; 4 June 1990 and 5 July 1991; 9 April 1900; in 2010; (May 1973); Li, X. 2015; 10 x 2000 m; from 1800 to 2000 trees"
     mentions = ("1958", "Time", 0), ("VIII", "Time", 0), ("1990 and 5", "Time", 0), ("April", "Person", 0)
     complete_dates(document := document_with(text, *mentions), "Time")
     expected = ["1958.VIII.26", "3 May 2001", "4 June 1990 and 5 July 1991", "April"]
