@@ -19,8 +19,8 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 
 CPU_TORCH = "torch==2.13.0+cpu"
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
-TRAINING_COMMANDS = {"benchmark", "dataset", "evaluate", "fill-mask", "finetune", "pretrain"}
-TRAINING_OPTIONS = re.compile(r" --(?:exclude-dataset|release|backend[= ]torch|device[= ](?!cpu))")
+TRAINING_COMMANDS = {"benchmark", "dataset", "evaluate", "finetune", "pretrain"}
+TRAINING_OPTIONS = re.compile(r" --(?:exclude-dataset|release|backend[= ]torch|device[= ](?!cpu))|^fill-mask.* --model")
 
 
 def main(arguments: list[str]) -> int:

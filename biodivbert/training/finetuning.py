@@ -98,7 +98,8 @@ def start_model(
 ) -> PreTrainedModel:
     check_targets(base, arguments.output_dir)
     set_seed(arguments.seed)
-    vars(arguments).update(missing_rates(base, vars(arguments)))
+    for name, rate in missing_rates(base, vars(arguments)).items():
+        setattr(arguments, name, rate)
     config = starting_config(base, arguments)
     config.id2label, config.label2id = dict(enumerate(labels)), {label: i for i, label in enumerate(labels)}
     config.problem_type = None

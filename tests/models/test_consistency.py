@@ -54,7 +54,8 @@ def test_only_a_doubtful_mention_changes_its_type():
 
 
 def test_dates_are_made_whole_but_take_nothing_from_another_type():
-    text = "1958.VIII.26; 3 May 2001; 4 June 1990 and 5 July 1991; 9 April 1900; in 2010; (May 1973); Li, X. 2015; 10 x 2000 m; from 1800 to 2000 trees"
+    text = "1958.VIII.26; 3 May 2001; 4 June 1990 and 5 July 1991; 9 April 1900; in 2010; "
+    text += "(May 1973); Li, X. 2015; 10 x 2000 m; from 1800 to 2000 trees"
     mentions = ("1958", "Time", 0), ("VIII", "Time", 0), ("1990 and 5", "Time", 0), ("April", "Person", 0)
     complete_dates(document := document_with(text, *mentions), "Time")
     expected = ["1958.VIII.26", "3 May 2001", "4 June 1990 and 5 July 1991", "April"]
