@@ -59,7 +59,7 @@ class Recipe:
     def options(self, base: ModelFolder, data: Labelled) -> Options:
         """Options that only another task has are left out, so that one recipe serves all the benchmarks."""
         options = (_BUILT_IN[self.built_in](data) if self.built_in else {}) | self.given
-        options |= missing_rates(base, options)
+        options |= missing_rates(base, data.task, options)
         known = _option_names(arguments_class(data))
         return {name: value for name, value in options.items() if name in known}
 

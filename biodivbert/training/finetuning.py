@@ -83,14 +83,19 @@ def _hold_out_validation(data: Labelled) -> None:
     _log.info("Holding out %d of %d rows for validation.", len(data.splits["validation"]), len(examples))
 
 
-def missing_rates(base: ModelFolder, given: Mapping[str, Any]) -> dict[str, float]:
-    """Where no learning rate is given, those that suit the encoder. A compact one learns too slowly at BERT's."""
+def missing_rates(base: ModelFolder, task: str, given: Mapping[str, Any]) -> dict[str, float]:
+    """Where no learning rate is given, those that suit the encoder. A compact one learns too slowly at BERT's.
+
+    A tagger has a label for each word, and bears a rate at which a classifier collapses to one answer.
+    """
     if given.get("learning_rate") is not None:
         return {}
     width = base.config.get("hidden_size") or base.config.get("dim") or 768
-    if width <= _COMPACT_WIDTH:
+    if width > _COMPACT_WIDTH:
+        return {"learning_rate": float(f"{5e-5 * (768 / width) ** 2:.1e}")}
+    if task == "entities":
         return {"learning_rate": 5e-4, "layerwise_decay": given.get("layerwise_decay") or 0.9}
-    return {"learning_rate": float(f"{5e-5 * (768 / width) ** 2:.1e}")}
+    return {"learning_rate": 1e-4}
 
 
 def start_model(
@@ -98,7 +103,7 @@ def start_model(
 ) -> PreTrainedModel:
     check_targets(base, arguments.output_dir)
     set_seed(arguments.seed)
-    for name, rate in missing_rates(base, vars(arguments)).items():
+    for name, rate in missing_rates(base, data.task, vars(arguments)).items():
         setattr(arguments, name, rate)
     config = starting_config(base, arguments)
     config.id2label, config.label2id = dict(enumerate(labels)), {label: i for i, label in enumerate(labels)}

@@ -41,6 +41,11 @@ def test_what_gives_no_label_away_is_no_leak():
     assert leaked_rows(corpus([WOLF]), corpus([OTHER], [MASKED], "classes"))["test"] == 0
 
 
+def test_the_own_train_split_counts_however_it_is_cut_into_rows():
+    in_pieces = [" ".join(WOLF.split()[start : start + 4]) for start in range(0, 20, 4)]
+    assert leaked_rows(corpus([WOLF]), corpus(in_pieces, [WOLF.replace("century", "year")]))["test"] == 0
+
+
 def test_a_pair_leaks_even_if_its_sentence_is_in_the_own_train_split():
     target = corpus([WOLF.replace("century", "@TIME$")], [MASKED], "classes")
     assert leaked_rows(corpus([MASKED], task="classes"), target)["test"] == 1
