@@ -73,8 +73,8 @@ def test_pipe_is_lazy_and_leaves_its_input_alone(extractor):
 
 
 def test_filters_keep_relations_pointing_at_their_entities(extractor):
-    whole, part = extractor(EXAMPLE), extractor(EXAMPLE, types=["organism", "Quality"], min_score=0.6)
-    assert {entity.type for entity in part.entities} == {"Organism", "Quality"}
+    whole, part = extractor(EXAMPLE), extractor(EXAMPLE, types=["matter", "Quality"], min_score=0.6)
+    assert {entity.type for entity in part.entities} == {"Matter", "Quality"}
     assert min(each.score for each in [*part.entities, *part.relations]) >= 0.6
     assert set() < triples(part) < triples(whole)
     with pytest.raises(biodivbert.UsageError, match="Species"):
