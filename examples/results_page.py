@@ -1,5 +1,6 @@
 """Writes docs/results.md and its plot from the cells and the published figures in results/."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ def render_page(results: Path) -> tuple[str, list[Summary]]:
         (results / "page.md.jinja").read_text(encoding="utf-8"), trim_blocks=True, keep_trailing_newline=True
     )
     page = template.render(
-        overview=overview(benchmarks, published["models"]),
+        overview=overview(list(map(_one_row_a_model, benchmarks)), published["models"]),
         goals=markdown_table(
             ["Benchmark", "Measure", "Goal", "Best known", "Our best", "Its score (95% interval)", "Reached"],
             [_goal_row(goal, by_name[goal["benchmark"]]) for goal in published["goals"]],
@@ -40,6 +41,14 @@ def render_page(results: Path) -> tuple[str, list[Summary]]:
         hardware=sorted({cell.run["hardware"] for cell in cells}),
     )
     return page, benchmarks
+
+
+def _one_row_a_model(benchmark: Summary) -> Summary:
+    """Each model with its best recipe on validation. The paper's recipe keeps a row of its own."""
+    rows = defaultdict(list)
+    for system in benchmark["systems"]:
+        rows[system["name"] if system["recipe"] == "paper" else system["model"]].append(system)
+    return benchmark | {"systems": [best_system(systems) | {"name": name} for name, systems in rows.items()]}
 
 
 def _goal_row(goal: dict[str, Any], benchmark: Summary) -> list[str]:

@@ -3,8 +3,8 @@
 
 # Each gets a row, whether it was run or not.
 models:
-  [majority, wordlist, bilstm, sentence-transformers/all-MiniLM-L6-v2, biodivbert-lm, google-bert/bert-base-cased,
-   dmis-lab/biobert-v1.1, paper-abs, paper-abs-full]
+  [majority, wordlist, bilstm, sentence-transformers/all-MiniLM-L6-v2, biodivbert-lm, biodivbert,
+   google-bert/bert-base-cased, dmis-lab/biobert-v1.1, paper-abs, paper-abs-full]
 pretraining: {before: sentence-transformers/all-MiniLM-L6-v2, after: biodivbert-lm}
 
 goals:
@@ -84,6 +84,7 @@ benchmarks:
     paper: [0.70 (0.87), 0.74 (0.90), 0.54 (0.85), 0.79 (0.92), 0.79 (0.92)]
     notes:
       - The split is the paper's. It has 35 test rows, too few to rank models.
+      - The paper's recipe warms up for 500 steps and this set gives it 90, so its rate never reaches a fifth of the peak.
       - >-
         A copy of the BioBERT table gives positive F1 of 0.846 for BERT and 0.865 for BioBERT. Those are means of ten
         folds, so they compare with `euadr:folds` only.
