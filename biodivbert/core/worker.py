@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
+from biodivbert.core.allocator import return_freed_memory
 from biodivbert.core.errors import BiodivbertError, UsageError
 
 TIME_LIMIT = 600.0  # seconds for reading one file, unless the user says otherwise
@@ -71,6 +72,7 @@ def serve() -> None:
         except OSError:  # the parent is gone
             os._exit(0)
         del call, reply
+        return_freed_memory()
 
 
 def _listen(requests: BinaryIO, waiting: SimpleQueue[tuple[bytes, float | None]]) -> None:

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from xxhash import xxh3_128
 
+from biodivbert.core.allocator import return_freed_memory
 from biodivbert.core.errors import InputError
 from biodivbert.core.files import size_and_time
 from biodivbert.core.journal import Journal
@@ -100,6 +101,7 @@ def run_batches(
         if journal and not resumed and not outcome.errors:
             journal.put(key, (outcome.results, reply.notes))
         yield outcome
+        return_freed_memory()
 
 
 def _outcome(batch: list[Item], reply: Reply, resumed: bool = False) -> Outcome[Item, Any]:

@@ -1,7 +1,5 @@
 """What our trainers share."""
 
-import ctypes
-import platform
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -11,9 +9,9 @@ import torch
 from accelerate.utils import gather_object
 from transformers import Trainer
 
+from biodivbert.core.allocator import keep_freed_memory
 from biodivbert.training.dropout import set_hidden_dropout, use_quick_dropout
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LAYER_NUMBER = re.compile(r"\.layers?\.(\d+)\.")
 
 
@@ -27,7 +25,7 @@ class SummedLossTrainer(Trainer):
             use_quick_dropout(self.model)
         if self.args.hidden_dropout is not None:
             set_hidden_dropout(self.model, self.args.hidden_dropout)
-        _keep_freed_memory()
+        keep_freed_memory()
 
     def learning_rate_of(self, name: str) -> float:
         """The peak rate of one parameter."""
@@ -83,11 +81,3 @@ class SummedLossTrainer(Trainer):
         self.log(dict(metrics))
         self.control: Any = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands large blocks back after each step, and faulting them in again costs a tenth of the time."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 2**30)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
