@@ -2,10 +2,13 @@
 
 import os
 import signal
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from biodivbert.jobs.steps import Annotate, Parse
+
+_KEPT = []
 
 
 def crash():
@@ -15,6 +18,20 @@ def crash():
 def hang():
     """In C and holding the interpreter's lock, where no Python thread could step in."""
     sum(range(10**15))
+
+
+def leave_holes_in_the_heap():
+    """Frees 100 MB between blocks that stay. Gives the resident size at the peak."""
+    blocks = [b"x" * 50_000 for _ in range(2100)]
+    _KEPT.extend(blocks[::20])
+    time.sleep(1)
+    return resident_size()
+
+
+def resident_size():
+    import psutil
+
+    return psutil.Process().memory_info().rss
 
 
 def is_first_time(marker):

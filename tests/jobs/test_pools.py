@@ -1,5 +1,6 @@
 import logging
 import os
+import platform
 import sys
 from functools import partial
 
@@ -24,6 +25,13 @@ def test_results_keep_their_order_and_only_a_few_calls_wait():
         for number, square in enumerate(pool.results(calls())):
             assert square == number**2 and len(asked) <= number + 32
     assert len(asked) == 200
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="other C libraries hand memory back by their own rules")
+def test_a_worker_hands_back_what_a_large_call_needed():
+    with open_pool(1) as pool:
+        peak, after = pool.results([faults.leave_holes_in_the_heap, faults.resident_size])
+    assert after < peak - 80e6
 
 
 def test_a_crash_or_a_hang_costs_one_call():
