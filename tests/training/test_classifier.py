@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -9,9 +10,11 @@ from sklearn.metrics import average_precision_score
 from transformers import pipeline
 
 import biodivbert
+from biodivbert.benchmarks.labelled import Example
 from biodivbert.cli.main import main
 from biodivbert.core.records import Document, Entity, Section
 from biodivbert.models.classifier import TextEncoder
+from biodivbert.training.classify.balance import with_rare_classes_repeated
 from biodivbert.training.classify.threshold import average_precision, choose_threshold
 
 FAST = ["--learning_rate", "5e-3", "--disable_tqdm", "true"]
@@ -47,6 +50,37 @@ def test_typed_markers_keep_the_words_in_training_scoring_and_extraction(tiny_en
     masked = tiny.write_jsonl(tmp_path / "masked.jsonl", tiny.toy_relation_rows(9))
     assert main(["evaluate", "--model", model, "--dataset", str(masked)]) == 2
     assert "need the arguments' words" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("balance", "sizes"), [(0, [36, 16, 4]), (0.5, [36, 24, 12]), (1, [36, 36, 36])])
+def test_rare_classes_are_repeated_and_no_row_is_lost(balance, sizes):
+    labels = ["NA"] * 36 + ["have"] * 16 + ["influence"] * 4
+    examples = [Example(Document(str(number)), label=label) for number, label in enumerate(labels)]
+    repeated = with_rare_classes_repeated(examples, balance)
+    assert list(Counter(example.label for example in repeated).values()) == sizes
+    assert set(map(id, repeated)) == set(map(id, examples))
+
+
+def test_class_balance_moves_a_doubtful_row_to_the_rare_class(tiny_encoder, tmp_path, capsys):
+    doubtful, plain = "@ORGANISM$ live in @ENVIRONMENT$ .", "@ORGANISM$ or @ENVIRONMENT$ ."
+    pairs = [(doubtful, "occur_in")] * 3 + [(doubtful, "NA")] * 9 + [(plain, "NA")] * 36
+    rows = str(tiny.write_jsonl(tmp_path / "rows.jsonl", [{"text": text, "label": label} for text, label in pairs]))
+    flags = ["--model_name_or_path", str(tiny_encoder()), "--train_file", rows, "--validation_file", rows, *FAST]
+    flags += [
+        "--num_train_epochs",
+        "10",
+        "--eval_strategy",
+        "no",
+        "--int8",
+        "false",
+        "--output_dir",
+        str(tmp_path / "m"),
+    ]
+    for balance, recall in (("0", 0), ("1", 1)):
+        assert main(["finetune", "re", *flags, "--class_balance", balance]) == 0
+        assert json.loads((tmp_path / "m/scores.json").read_text())[0]["recall"] == recall
+    assert main(["finetune", "re", *flags, "--class_balance", "2"]) == 2
+    assert "--class_balance must be from 0 to 1" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("typed", [False, True])

@@ -9,7 +9,13 @@ from biodivbert.training.finetuning import FinetuneArguments
 class RelationArguments(FinetuneArguments):
     max_seq_length: int = option(128, "Pieces in the window around the two arguments.")
     typed_markers: bool = option(False, "Keep each argument's words after its `@TYPE$`. The rows must have them.")
+    class_balance: float = option(0.0, "Repeat the rows of rare classes: 0 not at all, 1 until all are equally common.")
     metric_for_best_model: str | None = option("macro_f1", "macro_f1, f1, precision, recall or accuracy.")
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.class_balance <= 1:
+            raise UsageError("--class_balance must be from 0 to 1")
+        super().__post_init__()
 
 
 @dataclass

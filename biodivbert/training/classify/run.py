@@ -12,6 +12,7 @@ from biodivbert.models.folder import SETTINGS_KEY, find_model, plain_tokenizer
 from biodivbert.models.loading import load_tokenizer
 from biodivbert.scoring.evaluation import gold_labels, has_arguments
 from biodivbert.training.classify.arguments import RelationArguments, ScreeningArguments
+from biodivbert.training.classify.balance import with_rare_classes_repeated
 from biodivbert.training.classify.threshold import choose_threshold, positive_label
 from biodivbert.training.classify.trainer import ClassifierTrainer
 from biodivbert.training.finetuning import load_training_data, start_model
@@ -46,7 +47,7 @@ def train_classifier(data: Labelled, arguments: RelationArguments) -> list[dict[
         args=arguments,
         processing_class=tokenizer,
         encoder=TextEncoder(pieces, arguments.max_seq_length, not screening, arguments.typed_markers),
-        train_dataset=data.splits["train"],
+        train_dataset=with_rare_classes_repeated(data.splits["train"], arguments.class_balance),
         eval_dataset=validation,
         positive=positive,
     )
