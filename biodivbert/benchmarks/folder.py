@@ -60,8 +60,8 @@ def write_benchmark(name: str, output: PathLike, data_dir: PathLike | None = Non
     with filling(target) as staging:
         for each in built:
             (staging / each.config).mkdir()
-            for split, rows in each.dataset().items():
-                _write_parquet(rows.data.table, staging / parquet_path(each.config, split))
+            for split in each.splits:
+                _write_parquet(each.table(split), staging / parquet_path(each.config, split))
         (staging / FACTS_FILE).write_text(json.dumps(facts, indent=1), encoding="utf-8")
         (staging / "README.md").write_text(render_benchmark_card(facts, f"./{target.resolve().name}"), encoding="utf-8")
     return facts

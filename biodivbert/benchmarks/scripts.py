@@ -16,6 +16,7 @@ from biodivbert.dataset_scripts.sources import SourceFiles
 
 if TYPE_CHECKING:
     from datasets import DatasetDict, Features
+    from pyarrow import Table
 
 logger = logging.getLogger(__name__)
 
@@ -31,16 +32,15 @@ class Built:
     splits: dict[str, list[dict[str, Any]]]
     dropped: dict[str, dict[str, int]]  # split -> reason -> count
 
+    def table(self, split: str) -> "Table":
+        from pyarrow import Table
+
+        return Table.from_pylist(recoded(self.splits[split], self.features, to_names=False), self.features.arrow_schema)
+
     def dataset(self) -> "DatasetDict":
-        import pyarrow
         from datasets import Dataset, DatasetDict, NamedSplit
 
-        schema = self.features.arrow_schema
-        tables = {
-            split: pyarrow.Table.from_pylist(recoded(rows, self.features, to_names=False), schema)
-            for split, rows in self.splits.items()
-        }
-        return DatasetDict({split: Dataset(table, split=NamedSplit(split)) for split, table in tables.items()})
+        return DatasetDict({split: Dataset(self.table(split), split=NamedSplit(split)) for split in self.splits})
 
 
 class Script:

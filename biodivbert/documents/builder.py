@@ -39,7 +39,7 @@ def tidy(text: str) -> str:
 
 def without_copyright(abstract: str) -> str:
     start = max(0, len(abstract) - 450)
-    may_have = any(abstract.find(sign, start) >= 0 for sign in _COPYRIGHT_SIGNS)  # far quicker than the search
+    may_have = any(map(abstract[start:].__contains__, _COPYRIGHT_SIGNS))  # far quicker than the search
     notice = _COPYRIGHT.search(abstract, start) if may_have else None
     return abstract[: notice.start()] if notice else abstract
 

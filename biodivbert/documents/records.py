@@ -69,33 +69,45 @@ def missing_field(names: Sequence[str], columns: Columns) -> str | None:
 def read_record(record: Mapping[str, Any], columns: Columns) -> Document:
     """The document, whose id is empty if the record has none and whose text is empty if it has none."""
     names = tuple(record)
+    fields = {name: text for name, own in _own_names(names) if _is_filled(text := _as_text(record[own]))}
 
-    def value(*candidates: str) -> str:
-        name = find_field(names, candidates)
+    def cell(column: str) -> str:
+        name = find_field(names, (column,))
         return "" if name is None else _as_text(record[name])
 
-    fields = {name: _as_text(record[own]) for name, own in _own_names(names)}
-
-    def field(name: str) -> str:
-        text = fields.get(name, "")
-        return "" if 0 < len(text) < 100 and text.strip().lower() in _PLACEHOLDERS else text
-
-    builder = DocumentBuilder()
-    title = " ".join(_paragraphs(field("title")))
-    if columns.text or (field("text").strip() and not field("abstract")):
-        document = _verbatim({name: value(name) for name in columns.text} or {"text": field("text")})
+    title = " ".join(_paragraphs(fields["title"])) if "title" in fields else ""
+    if columns.text:
+        document = _verbatim({name: cell(name) for name in columns.text})
+    elif "text" in fields and "abstract" not in fields:
+        document = _verbatim({"text": fields["text"]})
     else:
-        builder.add(title, "title")
-        for paragraph in _paragraphs(field("abstract")):
-            builder.add(paragraph, "abstract")
-        builder.add(tidy(field("keywords")), "keywords")
-        builder.add(field("text").strip(), "body")
-        document = builder.build()
-    document.title, document.doi, document.year = title or None, find_doi(field("doi")), find_year(field("year"))
-    document.license = field("license").strip() or None
-    own_id = value(columns.id) if columns.id else value(*FIELDS["id"])
-    document.id = own_id.strip() or document.doi or field("accession").strip()
+        document = _article(title, fields)
+    document.title = title or None
+    if "doi" in fields:
+        document.doi = find_doi(fields["doi"])
+    if "year" in fields:
+        document.year = find_year(fields["year"])
+    if "license" in fields:
+        document.license = fields["license"].strip()
+    id_column = columns.id or find_field(names, FIELDS["id"])
+    document.id = (id_column and cell(id_column).strip()) or document.doi or fields.get("accession", "").strip()
     return document
+
+
+def _is_filled(cell: str) -> bool:
+    return bool(text := cell.strip()) and (len(text) >= 100 or text.lower() not in _PLACEHOLDERS)
+
+
+def _article(title: str, fields: Mapping[str, str]) -> Document:
+    builder = DocumentBuilder()
+    builder.add(title, "title")
+    for paragraph in _paragraphs(fields.get("abstract", "")):
+        builder.add(paragraph, "abstract")
+    if "keywords" in fields:
+        builder.add(tidy(fields["keywords"]), "keywords")
+    if "text" in fields:
+        builder.add(fields["text"].strip(), "body")
+    return builder.build()
 
 
 def _verbatim(cells: dict[str, str]) -> Document:
