@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from biodivbert.benchmarks.class_labels import label_names, recoded
 from biodivbert.benchmarks.folder import FACTS_FILE, Facts, read_facts
@@ -33,13 +33,18 @@ def read_parquet(path: Path) -> Examples:
     return _examples(dataset, str(path))
 
 
-def read_hub(repo_id: str, config: str | None) -> tuple[dict[str, Examples], list[str] | None]:
-    require_train_extra("Reading a data set from the Hub")
+def load_uncounted(name: str, config: str | None, streaming: bool = False) -> Any:
+    """`load_dataset`, which would otherwise report the name, even a private one, to a download counter."""
     import datasets
 
-    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False  # it would report the name, even a private one, to a counter
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
+    return datasets.load_dataset(name, config, streaming=streaming)
+
+
+def read_hub(repo_id: str, config: str | None) -> tuple[dict[str, Examples], list[str] | None]:
+    require_train_extra("Reading a data set from the Hub")
     try:
-        dataset = datasets.load_dataset(repo_id, config)
+        dataset = load_uncounted(repo_id, config)
     except Exception as error:  # the failures of `datasets` have no common type
         raise UsageError(f"{repo_id} is not a folder, and cannot be loaded from the Hub: {error}") from error
     splits = {}

@@ -50,9 +50,9 @@ def leaked_rows(source: Labelled, target: Labelled) -> dict[str, int]:
     if (source.task, target.task) == ("entities", "classes"):  # entity tags tell no class
         return dict.fromkeys(_HELD_OUT, 0)
     theirs, ours = source.splits.get("train", []), target.splits["train"]
-    runs = _runs_of(theirs) - _runs_of(ours)
-    if target.task == "entities":  # its rows may be the sentences of a text that the source has whole
-        runs -= set(_runs([word for example in ours for word in _words(example)]))
+    # An entity set's rows may be the sentences of a text that the source has whole.
+    known = _runs([word for row in ours for word in _words(row)]) if target.task == "entities" else _runs_of(ours)
+    runs = _runs_of(theirs).difference(known)
     # Two pairs of one sentence share their runs, so whole rows are compared too.
     rows = {words for words in map(_words, theirs) if len(words) >= _RUN} - set(map(_words, ours))
     return {

@@ -11,6 +11,10 @@ class EventDate(NamedTuple):
     end: int
     iso: str
 
+    @property
+    def has_day(self) -> bool:
+        return any(len(end) == len("2000-01-01") for end in self.iso.split("/"))
+
 
 _NAMES = "January February March April May June July August September October November December"
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii"

@@ -77,7 +77,8 @@ def complete_dates(document: Document, kind: str) -> None:
     """A date is many words to the model, which often tags only some of them, as the year of "1958.VIII.26"."""
     entities = document.entities
     whole: list[Entity] = []
-    for start, end, iso in find_dates(document.text):
+    for date in find_dates(document.text):
+        start, end = date.start, date.end
         first = bisect_right(entities, start, key=lambda entity: entity.end)
         met = entities[first : bisect_left(entities, end, key=lambda entity: entity.start)]
         if met and all(each.type == kind for each in met):
@@ -85,8 +86,8 @@ def complete_dates(document: Document, kind: str) -> None:
             if whole and start < whole[-1].end:  # one mention holds parts of two dates
                 start = whole.pop().start
             whole.append(Entity(start, end, document.text[start:end], kind, max(each.score for each in met)))
-        elif not met and iso.count("-") > iso.count("/") + 1 and not _PRODUCT.search(document.text, start, end):
-            # It has a day. Without one it may be an author and a year, as "May 1973" is.
+        elif not met and date.has_day and not _PRODUCT.search(document.text, start, end):
+            # Without a day it may be an author and a year, as "May 1973" is.
             whole.append(Entity(start, end, document.text[start:end], kind, _SURE))
     if whole:
         _insert(document, whole)

@@ -9,8 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import datasets
-
+from biodivbert.benchmarks.stored import load_uncounted
 from biodivbert.core.errors import InputError, UsageError
 from biodivbert.training.mlm.arguments import PretrainArguments, Weight
 
@@ -46,10 +45,9 @@ def _open_dataset(arguments: PretrainArguments) -> tuple[Texts, Texts | None]:
     folder = Path(name)
     if folder.is_file():
         raise UsageError(f"{name} is a file; give it as --train_file")
-    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False  # it would report the name to a counter
     try:
         # A folder is streamed, which spares a second copy of it in the cache.
-        splits = datasets.load_dataset(name, arguments.dataset_config_name, streaming=folder.is_dir())
+        splits = load_uncounted(name, arguments.dataset_config_name, streaming=folder.is_dir())
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot load the data set {name}: {str(error).splitlines()[0]}") from None
     if "train" not in splits:
