@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, starmap
 from typing import NamedTuple
 
 from biodivbert.core.decoding import decode
@@ -17,6 +17,7 @@ _SEPARATORS = "\t,;|"
 _NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are text
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?:\r\n?|\n)', re.IGNORECASE)
 _SAMPLE_ROWS = 60
+_NUMBER_OR_SENTENCE = re.compile(r"[\d.,+-]+|(?:\S+\s+){2,}\S+\.")
 
 
 class Row(NamedTuple):
@@ -69,7 +70,7 @@ def read_table(
     """A CSV or TSV file, whose separator and header row are found by the `wanted` column names (any of them).
 
     With `header=None` there is a header only if a wanted name is found; with False there is none. With
-    `quoting=False` a quotation mark is text. A row with more cells than the header goes to `on_error`, or raises.
+    `quoting=False` a quotation mark is text. A malformed row goes to `on_error`, or raises.
     """
     csv.field_size_limit(2**31 - 1)
     text = data if isinstance(data, str) else decode(data, source)
@@ -102,20 +103,28 @@ def _reader(content: bytes, separator: str, quoting: bool, strict: bool) -> "csv
     )
 
 
-def _filled_rows(content: bytes, separator: str, quoting: bool, strict: bool, after: int) -> Iterator[Row]:
-    reader = _reader(content, separator, quoting, strict)
-    line = 1
-    try:
-        for raw in reader:
-            if line > after and any(cells := [cell.strip() for cell in raw]):
+def _filled_rows(
+    content: bytes, separator: str, quoting: bool, after: int, refuse: Callable[[str], None] | None = None
+) -> Iterator[Row]:
+    """Without `refuse`, wrong quotation marks are read as well as they can be."""
+    reader = _reader(content, separator, quoting, strict=refuse is not None)
+    while True:
+        line = reader.line_num + 1
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error:
+            if refuse and reader.line_num > after:
+                lost = f", so lines {line} to {reader.line_num} are not read" if reader.line_num > line else ""
+                refuse(f"line {line}: a quotation mark is not closed or not doubled{lost}")
+        else:
+            if line > after and any(cells):
                 yield Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(f"line {line}: a quotation mark is not closed or not doubled") from error
 
 
 def _sample(content: bytes, separator: str, quoting: bool, skip: int) -> list[Row]:
-    return list(islice(_filled_rows(content, separator, quoting, False, skip), _SAMPLE_ROWS))
+    return list(islice(_filled_rows(content, separator, quoting, skip), _SAMPLE_ROWS))
 
 
 def _is_well_quoted(content: bytes, separator: str) -> bool:
@@ -153,24 +162,38 @@ def _header_row(rows: list[Row], keys: set[str]) -> Row | None:
         named = sum(map(bool, row.cells)) + (row is rows[0] and width == 2 and not row.cells[0])  # an index column
         return len(row.cells) >= width - 1 and 2 * named > filled
 
-    return max(rows, key=lambda row: (_matches(row, keys), is_full(row)), default=None)
+    return max(_possible_headers(rows), key=lambda row: (_matches(row, keys), is_full(row)), default=None)
+
+
+def _possible_headers(rows: list[Row]) -> Iterator[Row]:
+    """A cell of data may say "abstract" too. So under a row that is as full, a header must hold only names."""
+    in_column = Counter(cell for cells in {tuple(row.cells) for row in rows} for cell in enumerate(cells) if cell[1])
+
+    def is_name(column: int, cell: str) -> bool:
+        return in_column[column, cell] < 2 and len(cell) < 200 and not _NUMBER_OR_SENTENCE.fullmatch(cell)
+
+    fullest = 0
+    for row in rows:
+        filled = 1 + sum(map(bool, row.cells[1:]))  # an index column has no name
+        if filled > fullest or all(starmap(is_name, enumerate(row.cells))):
+            yield row
+        fullest = max(fullest, filled)
 
 
 def _rows(
     content: bytes, source: str, separator: str, quoting: bool, head: Row, on_error: Callable[[InputError], None] | None
 ) -> Iterator[Row]:
+    def refuse(reason: str) -> None:
+        if on_error is None:
+            raise InputError(source, reason) from None
+        on_error(InputError(source, reason))
+
     width = len(head.cells)
-    try:
-        for row in _filled_rows(content, separator, quoting, True, head.line):
-            if not width or len(row.cells) == width:
-                yield row
-            elif not any(row.cells[width:]):
-                yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
-            else:
-                reason = f"line {row.line} has {len(row.cells)} cells under {width} columns"
-                error = InputError(source, f"{reason}; put quotation marks around a cell that holds {separator!r}")
-                if on_error is None:
-                    raise error
-                on_error(error)
-    except csv.Error as error:
-        raise InputError(source, str(error)) from None
+    for row in _filled_rows(content, separator, quoting, head.line, refuse):
+        if not width or len(row.cells) == width:
+            yield row
+        elif not any(row.cells[width:]):
+            yield Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
+        else:
+            advice = f"put quotation marks around a cell that holds {separator!r}"
+            refuse(f"line {row.line} has {len(row.cells)} cells under {width} columns; {advice}")

@@ -44,6 +44,7 @@ class Input:
     content: bytes | Path
     named: bool = True  # by the user, rather than found in a folder or archive
     first_row: int = 1  # of a part of a JSON Lines or Parquet file
+    has_more: bool = field(default=False, repr=False)  # another such part follows
     is_document: bool = False  # parsed already, and the content is its JSON form
     disk_bytes: int = field(default=0, repr=False, compare=False)  # its part of `disk_size`, for showing progress
 
@@ -328,7 +329,7 @@ def _line_parts(stream: IO[bytes], source: str, named: bool) -> Iterator[Input |
         if len(part) > limits.MAX_FILE_BYTES:
             yield limits.size_error(source)
             return
-        yield Input(source, part, named, line)
+        yield Input(source, part, named, line, has_more=len(part) > _PART_BYTES)
         line += part.count(b"\n")
 
 
@@ -345,7 +346,8 @@ def _parquet_parts(stream: IO[bytes], source: str, named: bool) -> Iterator[Inpu
                 batch.validate(full=True)
                 part = io.BytesIO()
                 pq.write_table(pa.table(batch), part, compression="none", use_dictionary=False, write_statistics=False)
-                yield Input(source, part.getvalue(), named, row)
+                has_more = row + batch.num_rows <= file.metadata.num_rows
+                yield Input(source, part.getvalue(), named, row, has_more)
                 row += batch.num_rows
     except MemoryError:
         raise

@@ -89,8 +89,8 @@ def read_record(record: Mapping[str, Any], columns: Columns) -> Document:
         document.year = find_year(fields["year"])
     if "license" in fields:
         document.license = fields["license"].strip()
-    id_column = columns.id or find_field(names, FIELDS["id"])
-    document.id = (id_column and cell(id_column).strip()) or document.doi or fields.get("accession", "").strip()
+    own_id = cell(columns.id) if columns.id else fields.get("id", "")
+    document.id = own_id.strip() or document.doi or fields.get("accession", "").strip()
     return document
 
 

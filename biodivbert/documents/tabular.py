@@ -20,6 +20,7 @@ WEB_OF_SCIENCE_TAGS = {"TI": "title", "AB": "abstract", "DE": "keywords", "DI": 
 # Where the replies of Elsevier, Europe PMC, Springer and others keep their records.
 _RECORD_LISTS = ("search-results", "entry", "resultList", "result", "records", "results", "data", "items", "documents")
 _NAMED_AT_MOST = 100
+_OUR_FIELDS: dict[str, Any] = {"id": str, "source": str, "text": str, "entities": list, "year": int | None}
 
 logger = logging.getLogger(__name__)
 
@@ -84,8 +85,9 @@ def read_json(text: str, item: Input, columns: Columns, on_error: ErrorHandler) 
     else:
         rows, unit = list(enumerate(_json_records(whole), 1)), "record"
     names = list({name: None for _, record in rows for name in record})
-    if rows and item.first_row == 1:
-        require_columns(names, columns, item, needs_text=find_field(tuple(names), FIELDS["title"]) is None)
+    if rows:
+        needs_text = item.first_row == 1 and find_field(tuple(names), FIELDS["title"]) is None
+        require_columns(names, columns, item, needs_text)
     return read_rows(rows, item, columns, unit)
 
 
@@ -133,7 +135,7 @@ def require_columns(names: list[str], columns: Columns, item: Input, needs_text:
 def read_rows(rows: Rows, item: Input, columns: Columns, unit: str) -> Iterator[Document]:
     def documents() -> Iterator[tuple[int, Document]]:
         for number, record in rows:
-            is_ours = not columns.text and not columns.id and {"id", "source", "text", "entities"} <= record.keys()
+            is_ours = not columns.text and not columns.id and _is_our_output(record)
             yield number, _read_back(record) if is_ours else read_record(record, columns)
 
     return numbered(documents(), item, unit)
@@ -148,16 +150,19 @@ def numbered(documents: Iterable[tuple[int, Document]], item: Input, unit: str) 
             yield document
         else:
             empty.append(f"{number} ({document.id})" if document.id else str(number))
-    if len(empty) == total and item.first_row == 1:
+    if len(empty) == total and item.first_row == 1 and not item.has_more:
         raise InputError(item.source, f"none of its {total} records has text" if total else "it has no records")
     if empty:
         listed = ", ".join(empty[:_NAMED_AT_MOST]) + (" and more" if len(empty) > _NAMED_AT_MOST else "")
         logger.warning("%s: skipped %d without text: %s %s", item.source, len(empty), unit, listed)
 
 
+def _is_our_output(record: Mapping[str, Any]) -> bool:
+    """By the types too, since a user's table may have these columns."""
+    return all(isinstance(record.get(name), kind) for name, kind in _OUR_FIELDS.items())
+
+
 def _read_back(record: Mapping[str, Any]) -> Document:
     """A line of `extract` output, without what the model found."""
     kept = ("id", "source", "text", "doi", "title", "year", "license", "sections", "pages")
-    document = Document.from_dict({name: record[name] for name in kept if record.get(name) is not None})
-    document.id = str(document.id)
-    return document
+    return Document.from_dict({name: record[name] for name in kept if record.get(name) is not None})

@@ -75,3 +75,32 @@ def test_a_missing_column_lists_the_others():
 )
 def test_whatever_csv_writes_is_read_back(rows, separator):
     assert cells(written([["id", "text"], *rows], separator), wanted=["id", "text"]) == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "paper,type,section,text\nP1,heading,title,Wolves\nP1,text,abstract,Lakes\n",
+        "paper,section,passage\nP1,abstract,Wolves live in Nevada.\n",
+        ",province,site\n1,AB,Banff\n",
+    ],
+)
+def test_a_row_of_data_that_holds_a_wanted_name_is_not_the_header(text):
+    table = read_table(text, "t.csv", wanted=["text", "title", "abstract", "AB"])
+    assert [table.columns, *(row.cells for row in table.rows)] == [line.split(",") for line in text.splitlines()]
+
+
+@pytest.mark.parametrize("above", ["Title,Survey of 2020\n", "Exported,2020\n\n"])
+def test_a_header_is_found_under_a_title_that_is_as_wide(above):
+    assert cells(f"{above}id,abstract\n1,Oak\nid,abstract\n", wanted=["id", "title", "abstract"])[0] == ["1", "Oak"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept", "message"),
+    [('2,"Big" elm\n3,Yew\n', "134", "line 3: a quotation"), ('2,"Elm\n3,"Yew"\n', "14", "lines 3 to 4 are not read")],
+)
+def test_the_rows_after_a_wrong_quotation_mark_are_read(rows, kept, message):
+    errors = []
+    found = cells(f"id,text\n1,Oak\n{rows}4,Ash\n", wanted=["text"], on_error=errors.append)
+    assert "".join(number for number, _ in found) == kept
+    assert len(errors) == 1 and message in errors[0].reason

@@ -112,3 +112,23 @@ def test_times_in_nanoseconds_need_no_pandas(tmp_path):
     (tmp_path / "pandas.py").write_text("raise ImportError")  # as in the light install
     code = "import biodivbert, sys; print(next(biodivbert.read(sys.argv[1])).year)"
     assert subprocess.check_output([sys.executable, "-c", code, path], cwd=tmp_path).strip() == b"2020"
+
+
+def test_a_users_table_with_our_column_names_is_read_as_a_table(read_saved):
+    [document], _ = read_saved("id,source,text,entities,year\n1,field,Wolves live here.,wolves,2020\n", "a.csv")
+    assert document.year == 2020
+    lines = [json.dumps({"id": 1, "source": "field", "text": text, "entities": []}) for text in (None, "Oak")]
+    documents, errors = read_saved("\n".join(lines), "a.jsonl")
+    assert [each.text for each in documents] == ["Oak"] and not errors
+
+
+def test_a_missing_value_is_no_id(read_saved):
+    documents, _ = read_saved('"id","text"\nNA,"Wolves."\nNA,"Oaks."\n', "a.csv")
+    assert [each.id[-2:] for each in documents] == ["#1", "#2"]
+
+
+def test_a_long_table_is_judged_as_a_whole(read_saved, tmp_path):
+    documents, errors = read_saved(f'{{"text": "{"Oak " * 250}"}}\n' * 5000, "a.jsonl", id_column="plot")
+    assert not documents and "no column 'plot'" in errors[0]
+    pq.write_table(pa.table({"abstract": [None] * 1000 + ["Oak"]}), tmp_path / "a.parquet")
+    assert [each.text for each in read(tmp_path / "a.parquet")] == ["Oak"]
