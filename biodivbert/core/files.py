@@ -7,6 +7,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
+def user_path(given: str | os.PathLike[str]) -> Path:
+    """Windows shells and R leave `~` to the program. Unlike pathlib, this leaves an unknown "~name" alone."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
+def partial_path(target: Path, process: int) -> Path:
+    return target.parent / f".{target.name}.{process}.partial"
+
+
 def size_and_time(path: Path) -> tuple[int, int]:
     """What tells that a file has changed, without reading it. Zeros for one that cannot be reached."""
     with suppress(OSError):
@@ -26,7 +35,7 @@ def replacing(target: Path) -> Iterator[Path]:
     """A path to write a file to, which takes the place of `target` only if the block succeeds."""
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    partial = partial_path(target, os.getpid())
     try:
         yield partial
         make_durable(partial)

@@ -33,7 +33,10 @@ class SpanDecoder:
     each word takes its best tag.
     """
 
-    def __init__(self, labels: Sequence[str], strict_bio: bool, calibration: Calibration | None = None) -> None:
+    def __init__(
+        self, labels: Sequence[str], strict_bio: bool, calibration: Calibration | None = None, min_score: float = 0
+    ) -> None:
+        self._min_score = min_score
         self._calibration = calibration or {}
         self._tags = [_as_tag(label) for label in labels]
         self.types = sorted({tag[2:] for tag in self._tags if tag != "O"})
@@ -66,7 +69,8 @@ class SpanDecoder:
                 score = calibrated(score, *self._calibration[kind])
                 if score < _LEAST_CALIBRATED:
                     continue
-            scored.append((first, last, kind, score))
+            if score >= self._min_score:
+                scored.append((first, last, kind, score))
         return scored
 
     def best_path(self, logits: np.ndarray) -> np.ndarray:

@@ -46,11 +46,12 @@ class Tagger:
             raise folder.untrained("TokenClassification")
         runtime = load_runtime(folder, "TokenClassification", device, backend)
         encoder = WindowEncoder(folder.tokenizer(), folder.max_length)
-        decoder = SpanDecoder(folder.labels, bool(folder.settings), folder.settings.get("calibration"))
-        if "relations" not in folder.settings or not folder.fetch(RELATION_WEIGHTS):
-            return cls(runtime, encoder, decoder, settings=folder.settings)
-        pairs = PairSettings(**folder.settings["relations"])
-        return cls(runtime, encoder, decoder, pairs, load_file(folder.path / RELATION_WEIGHTS), folder.settings)
+        settings = folder.settings
+        decoder = SpanDecoder(folder.labels, bool(settings), settings.get("calibration"), settings.get("min_score", 0))
+        if "relations" not in settings or not folder.fetch(RELATION_WEIGHTS):
+            return cls(runtime, encoder, decoder, settings=settings)
+        pairs = PairSettings(**settings["relations"])
+        return cls(runtime, encoder, decoder, pairs, load_file(folder.path / RELATION_WEIGHTS), settings)
 
     def tag(self, documents: Iterable[Document], relations: bool = True) -> Iterator[Document]:
         """Copies of the documents, with the entities and relations that the model finds."""

@@ -11,6 +11,7 @@ import torch
 from transformers import HfArgumentParser, TrainingArguments
 
 from biodivbert.core.errors import UsageError
+from biodivbert.core.files import user_path
 from biodivbert.core.options import read_options
 
 _log = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ class RunArguments(TrainingArguments):
         for name in ("model_name_or_path", "output_dir"):
             if not getattr(self, name):
                 raise UsageError(f"--{name} is required")
+        self.output_dir: str = str(user_path(self.output_dir))
         if bool(self.dataset_name) == bool(self.train_file):
             raise UsageError("give either --dataset_name or --train_file")
         if self.max_seq_length < 16:

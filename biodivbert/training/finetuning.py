@@ -43,7 +43,14 @@ class FinetuneArguments(RunArguments):
     load_best_model_at_end: bool | None = option(None, "Keep the best checkpoint on validation. By default, yes.")
     logging_steps: float = option(50, "Steps between log lines.")
 
+    def validation_scores(self) -> tuple[str, ...]:
+        """The names of the scores that can choose the best checkpoint."""
+        return "f1", "precision", "recall"
+
     def __post_init__(self) -> None:
+        scores = self.validation_scores()
+        if self.metric_for_best_model and self.metric_for_best_model.removeprefix("eval_") not in scores:
+            raise UsageError(f"--metric_for_best_model must be one of {', '.join(scores)}")
         self.save_strategy = self.save_strategy or self.eval_strategy
         if self.load_best_model_at_end is None:
             self.load_best_model_at_end = "no" not in {self.eval_strategy, self.save_strategy}

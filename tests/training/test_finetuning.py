@@ -150,3 +150,30 @@ def test_no_readme_or_starting_model_is_overwritten(tiny_encoder, tmp_path, caps
         assert main(["finetune", "ner", *tiny.training_flags("ner", tiny_encoder(), tmp_path, output)]) == 2
         assert message in capsys.readouterr().err
     assert readme.read_text() == "mine"
+
+
+def test_a_chosen_min_score_leaves_out_the_doubtful_mention(tiny_encoder, tmp_path):
+    def row(name, is_tagged):
+        return {
+            "text": f"{name} live in lakes",
+            "entities": [{"start": 0, "end": len(name), "type": "Taxon"}] * is_tagged,
+        }
+
+    sure = [row("wolves", True)] * 8
+    train = tiny.write_jsonl(tmp_path / "train.jsonl", sure + [row("beetles", number < 5) for number in range(8)])
+    validation = tiny.write_jsonl(tmp_path / "dev.jsonl", [*sure, row("beetles", False)])
+    flags = ["--model_name_or_path", tiny_encoder(), "--train_file", train, "--validation_file", validation]
+    flags += [
+        "--learning_rate",
+        1e-2,
+        "--num_train_epochs",
+        80,
+        "--eval_strategy",
+        "no",
+        "--output_dir",
+        tmp_path / "m",
+    ]
+    for choose, counts in (("false", [1, 1]), ("true", [1, 0])):
+        assert main(["finetune", "ner", *map(str, flags), "--choose_min_score", choose]) == 0
+        extractor = biodivbert.from_pretrained(tmp_path / "m")
+        assert [len(extractor(f"{name} live in lakes").entities) for name in ("wolves", "beetles")] == counts

@@ -12,6 +12,9 @@ class RelationArguments(FinetuneArguments):
     class_balance: float = option(0.0, "Repeat the rows of rare classes: 0 not at all, 1 until all are equally common.")
     metric_for_best_model: str | None = option("macro_f1", "macro_f1, f1, precision, recall or accuracy.")
 
+    def validation_scores(self) -> tuple[str, ...]:
+        return *super().validation_scores(), "macro_f1", "accuracy"
+
     def __post_init__(self) -> None:
         if not 0 <= self.class_balance <= 1:
             raise UsageError("--class_balance must be from 0 to 1")
@@ -26,6 +29,9 @@ class ScreeningArguments(RelationArguments):
     )
     positive_label: str | None = option(None, "The class that screening looks for, if its name does not say.")
     target_recall: float | None = option(None, "Choose the highest threshold with this recall, not the best F1.")
+
+    def validation_scores(self) -> tuple[str, ...]:
+        return *super().validation_scores(), "average_precision"
 
     def __post_init__(self) -> None:
         if self.target_recall is not None and not 0 < self.target_recall <= 1:

@@ -61,6 +61,8 @@ def train_tagger(
         eval_pairs=eval_pairs,
     )
     trainer.train(arguments.resume_from_checkpoint)
+    if arguments.choose_min_score:
+        settings["min_score"] = trainer.best_min_score()
     if not trainer.is_world_process_zero():
         return []
     rows = [row["input_ids"] for row in trainer.train_dataset]

@@ -81,12 +81,25 @@ class NerTrainer(SummedLossTrainer):
         logits = self._head(output["features"].flatten(0, 1)[inputs["words"]], pairs[:, :-1])
         return loss + self.args.relation_loss_weight * self.summed_cross_entropy(logits, pairs[:, -1])
 
+    def _tagger(self) -> Tagger:
+        head = (self._head.settings, self._head.arrays()) if self._head else ()
+        return Tagger(TorchRuntime(self.model), self._encoder, SpanDecoder(self._labels, strict_bio=True), *head)
+
+    def best_min_score(self) -> float:
+        """The lowest that gives the best F1 on validation. A finer choice would only fit its noise."""
+        found = self.predict_shared(partial(predict_entities, self._tagger()), self.eval_dataset)
+
+        def f1(least: float) -> float:
+            kept = [[entity for entity in entities if entity.score >= least] for entities in found]
+            return float(score_entities(self.eval_dataset, kept, self._tokenizer)["f1"])
+
+        return max((tenths / 10 for tenths in range(10)), key=f1)
+
     def evaluate(
         self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
     ) -> dict[str, float]:
         examples = eval_dataset or self.eval_dataset
-        head = (self._head.settings, self._head.arrays()) if self._head else ()
-        tagger = Tagger(TorchRuntime(self.model), self._encoder, SpanDecoder(self._labels, strict_bio=True), *head)
+        tagger = self._tagger()
         found = self.predict_shared(partial(predict_entities, tagger), examples)
         entities = score_entities(examples, found, self._tokenizer)
         scores = {name: entities[name] for name in ("precision", "recall", "f1", "paper_f1")}
