@@ -43,11 +43,16 @@ def render_page(results: Path) -> tuple[str, list[Summary]]:
     return page, benchmarks
 
 
+def _has_paper_recipe(system: Summary) -> bool:
+    """With or without changed options."""
+    return bool((system["recipe"] or "").split(" ")[0] == "paper")
+
+
 def _one_row_a_model(benchmark: Summary) -> Summary:
     """Each model with its best recipe on validation. The paper's recipe keeps a row of its own."""
     rows = defaultdict(list)
     for system in benchmark["systems"]:
-        rows[system["name"] if system["recipe"] == "paper" else system["model"]].append(system)
+        rows[system["name"] if _has_paper_recipe(system) else system["model"]].append(system)
     return benchmark | {"systems": [best_system(systems) | {"name": name} for name, systems in rows.items()]}
 
 
@@ -56,7 +61,7 @@ def _goal_row(goal: dict[str, Any], benchmark: Summary) -> list[str]:
     wanted = f"{goal['goal']} above {above}" if above else str(goal["goal"])
     row = [goal["benchmark"], METRICS[benchmark["task"]][goal["metric"]], wanted, goal["known"]]
     systems = {system["name"]: system for system in benchmark["systems"]}
-    ours = [system for system in systems.values() if system["recipe"] not in {None, "paper"}]
+    ours = [system for system in systems.values() if system["recipe"] and not _has_paper_recipe(system)]
     if not ours:
         return [*row, NOT_RUN, NOT_RUN, "no"]
     best = best_system(ours)

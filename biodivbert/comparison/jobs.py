@@ -84,10 +84,16 @@ def _refuse_conflicts(jobs: list[Job], output: Path) -> None:
             raise UsageError(f"two models or recipes would both be saved as {job.setup.system}; rename one")
     for saved in (cell.setup for cell in read_cells(output)):
         for setup in planned.values():
-            if (saved.dataset, saved.config) == (setup.dataset, setup.config):
-                parts = ("data", "options", "weights") if saved.system == setup.system else ("data",)
-                if changed := [part for part in parts if getattr(saved, part) != getattr(setup, part)]:
-                    raise UsageError(
-                        f"{saved.path(output)} was run with other {' and '.join(changed)}; "
-                        "delete it, or give another folder with -o"
-                    )
+            same_data = (saved.dataset, saved.config) == (setup.dataset, setup.config)
+            must_match = {
+                "data": same_data,
+                "options": same_data and saved.system == setup.system,
+                "weights": saved.model == setup.model,
+            }
+            if changed := [
+                part for part in must_match if must_match[part] and getattr(saved, part) != getattr(setup, part)
+            ]:
+                raise UsageError(
+                    f"{saved.path(output)} was run with other {' and '.join(changed)}; "
+                    "delete it, or give another folder with -o"
+                )

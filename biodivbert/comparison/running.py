@@ -49,8 +49,9 @@ def run_cells(plan: Plan, wait: bool = True) -> list[str]:
                 _run_once(job, plan, blocking)
             except Timeout:
                 taken.append(job)
-            except (BiodivbertError, RuntimeError) as error:  # as when a GPU runs out of memory
-                _log.error("biodivbert: %s failed: %s", job, " ".join(str(error).splitlines()))
+            except Exception as error:  # as when a GPU runs out of memory
+                cause = str(error) if isinstance(error, BiodivbertError) else f"{type(error).__name__}: {error}"
+                _log.error("biodivbert: %s failed: %s", job, " ".join(cause.splitlines()))
                 failed.append(str(job))
         waiting = taken
     return failed

@@ -68,11 +68,19 @@ def test_changed_data_or_weights_are_not_taken_for_the_old(benchmark, toy_folder
     model = shutil.copytree(tiny_encoder(), tmp_path / "model")
     assert benchmark("--model", model, "--dataset", data, *ONE_STEP) == 0
     shutil.copy(tiny_encoder("distilbert") / "model.safetensors", model)
-    assert benchmark("--model", model, "--dataset", data, *ONE_STEP) == 2
-    assert "other weights" in capsys.readouterr().err
+    for dataset in (data, toy_folders["tagged"]):
+        assert benchmark("--model", model, "--dataset", dataset, *ONE_STEP) == 2
+        assert "other weights" in capsys.readouterr().err
     tiny.write_jsonl(data / "test.jsonl", tiny.toy_relation_rows(30, seed=9))
     assert benchmark("--model", "majority", "--dataset", data) == 2
     assert "other data" in capsys.readouterr().err
+
+
+def test_a_score_that_the_task_lacks_is_refused_before_any_cell(benchmark, toy_folders, tiny_encoder, tmp_path, capsys):
+    flags = ["--model", "majority", tiny_encoder(), "--dataset", toy_folders["related"]]
+    assert benchmark(*flags, "--set", "metric_for_best_model=paper_f1") == 2
+    assert "--metric_for_best_model must be one of" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_failed_cell_does_not_stop_the_others(benchmark, toy_folders, tiny_encoder, tmp_path, capsys):
