@@ -10,7 +10,7 @@ from biodivbert.benchmarks.class_labels import label_names
 from biodivbert.benchmarks.scripts import Built, PathLike, Script
 from biodivbert.core.cards import render_card
 from biodivbert.core.errors import InputError, UsageError
-from biodivbert.core.files import filling
+from biodivbert.core.files import filling, user_path
 from biodivbert.core.tags import tags_to_spans
 from biodivbert.core.version import __version__
 
@@ -41,7 +41,7 @@ def read_facts(folder: PathLike) -> Facts:
 
 
 def write_benchmark(name: str, output: PathLike, data_dir: PathLike | None = None) -> Facts:
-    script, target = Script(name, data_dir), Path(output)
+    script, target = Script(name, data_dir), user_path(output)
     if is_benchmark(target):
         if (earlier := read_facts(target)["name"]) != script.name:
             raise UsageError(f"{target} holds {earlier}; name another folder")

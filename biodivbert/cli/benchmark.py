@@ -1,9 +1,9 @@
 import argparse
 import logging
-from pathlib import Path
 
 from biodivbert.core.errors import UsageError
 from biodivbert.core.extras import require_train_extra
+from biodivbert.core.files import user_path
 
 _log = logging.getLogger(__name__)
 _EPILOG = """\
@@ -53,7 +53,9 @@ def _parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespa
     def add_list(flag: str, metavar: str, help: str, kind: type = str) -> None:
         parser.add_argument(flag, nargs="+", action="extend", type=kind, metavar=metavar, help=help)
 
-    parser.add_argument("plan", nargs="?", type=Path, metavar="PLAN.yaml", help="these options, which flags override")
+    parser.add_argument(
+        "plan", nargs="?", type=user_path, metavar="PLAN.yaml", help="these options; flags override them"
+    )
     add_list("--model", "M", "a Hub id or a folder; or a baseline: majority, wordlist, bilstm")
     add_list(
         "--dataset", "NAME[:CONFIG]", "a benchmark, a Hub id or a folder; `all` is the nine, `:folds` the ten folds"

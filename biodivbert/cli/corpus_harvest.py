@@ -3,10 +3,10 @@
 import argparse
 import logging
 import re
-from pathlib import Path
 from typing import Any
 
 from biodivbert.core.errors import UsageError
+from biodivbert.core.files import user_path
 
 logger = logging.getLogger(__name__)
 
@@ -23,11 +23,11 @@ def run(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     parser.epilog = _EPILOG
     several: dict[str, Any] = {"action": "extend", "nargs": "+"}
     add = parser.add_argument
-    add("-o", "--output", type=Path, metavar="DIR", help="the folder of the harvest")
+    add("-o", "--output", type=user_path, metavar="DIR", help="the folder of the harvest")
     add("--source", type=str.lower, choices=["europepmc", "elsevier", "springer"], help="default: europepmc", **several)
     add("--keyword", action="append", metavar="PHRASE", help="repeatable; default: the paper's ten")
     add("--years", type=_years, metavar="FIRST-LAST", help="of the keyword search; default: 1990-2020")
-    add("--dois", type=Path, metavar="FILE", help="one DOI a line, or a table with a doi column")
+    add("--dois", type=user_path, metavar="FILE", help="one DOI a line, or a table with a doi column")
     add("--abstracts-only", action="store_true", help="fetch no full texts")
     add("--dry-run", action="store_true", help="only count the hits, and the days that the quota will need")
     add("--grobid", metavar="URL", help="read Springer's PDFs with this GROBID server")

@@ -3,17 +3,17 @@
 import argparse
 import logging
 from collections.abc import Sequence
-from pathlib import Path
 
 from biodivbert.benchmarks.names import BUILDERS
 from biodivbert.core.errors import InputError
+from biodivbert.core.files import user_path
 
 logger = logging.getLogger(__name__)
 
 
 def run(parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
     parser.add_argument("name", metavar="NAME", help=f"{', '.join(BUILDERS)}; or all, each into a folder of OUT")
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT", help="the data set folder")
+    parser.add_argument("-o", "--output", required=True, type=user_path, metavar="OUT", help="the data set folder")
     parser.add_argument(
         "--data-dir", metavar="DIR", help="the source files, in place of downloading them (default: $BIODIVBERT_DATA)"
     )

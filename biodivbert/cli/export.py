@@ -1,12 +1,13 @@
 import argparse
 import logging
-from pathlib import Path
+
+from biodivbert.core.files import user_path
 
 
 def run(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     parser.epilog = "example: biodivbert export biodivbert my-biodivbert"
     parser.add_argument("model", help="biodivbert, a folder or a Hub id")
-    parser.add_argument("folder", type=Path, help="where to write it")
+    parser.add_argument("folder", type=user_path, help="where to write it")
     options = parser.parse_args(argv)
 
     from biodivbert.models.export import export_model

@@ -3,10 +3,11 @@ import sys
 from pathlib import Path
 
 from biodivbert.core.errors import UsageError
+from biodivbert.core.files import user_path
 
 
 def run(parser: argparse.ArgumentParser, argv: list[str]) -> int:
-    parser.add_argument("graph", metavar="GRAPH", type=Path, help="a Turtle file, as from `extract -o graph.ttl`")
+    parser.add_argument("graph", metavar="GRAPH", type=user_path, help="a Turtle file, as from `extract -o graph.ttl`")
     parser.add_argument("query", metavar="QUERY", nargs="?", help="SPARQL, or a file of it (default: standard input)")
     parser.add_argument(
         "--format", choices=["table", "csv", "json"], help="default: a table on a terminal, CSV into a pipe"

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from xxhash import xxh3_128_hexdigest
 
 from biodivbert.core.errors import BiodivbertError, InputError, UsageError
-from biodivbert.core.files import filling, make_durable
+from biodivbert.core.files import filling, make_durable, user_path
 from biodivbert.core.journal import Journal, open_journal
 from biodivbert.core.pools import Pool, ThisProcess, open_pool
 from biodivbert.core.progress import Progress
@@ -58,7 +58,7 @@ def build_corpus(
     """
     if not 0 <= validation_share < 1:
         raise UsageError(f"the validation share must be at least 0 and under 1, not {validation_share}")
-    output = Path(output)
+    output = user_path(output)
     inputs = [inputs] if isinstance(inputs, str | os.PathLike | Document) else inputs
     _check_replaceable(output)
     failures = 0

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
 from biodivbert.core.errors import InputError
+from biodivbert.core.files import user_path
 from biodivbert.core.records import Document
 from biodivbert.corpus.facts import FACTS_FILE
 from biodivbert.dataset_scripts.corpus import CONFIGS
@@ -36,7 +37,7 @@ def list_items(inputs: Iterable[Given], output: Path, on_error: OnError) -> Iter
 
 
 def _list(given: str | os.PathLike[str], output: Path, on_error: OnError, named: bool) -> Iterator[Input]:
-    path = Path(os.path.expanduser(given))  # noqa: PTH111, since it leaves an unknown "~name" alone
+    path = user_path(given)
     if given != "" and path.is_dir() and output.is_relative_to(path.resolve()):
         # The readers would take this corpus's own files for documents.
         own = {output, *(output / name for name in (*CONFIGS, FACTS_FILE))}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from biodivbert.core.errors import UsageError
+from biodivbert.core.files import user_path
 from biodivbert.core.records import Document
 from biodivbert.extraction.filters import keep_confident
 from biodivbert.extraction.masked_pairs import relate_by_classifier
@@ -75,7 +76,7 @@ class Extractor:
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Writes the entity model as a folder that stock transformers loads."""
-        export_model(self._folder, Path(folder))
+        export_model(self._folder, user_path(folder))
 
     def push_to_hub(self, repo_id: str, *, private: bool = True, **options: Any) -> Any:
         """Uploads what `save_pretrained` writes, in one commit. The options are those of `biodivbert publish`."""

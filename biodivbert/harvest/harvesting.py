@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from biodivbert.core.errors import UsageError
+from biodivbert.core.files import user_path
 from biodivbert.documents.harvest_store import REPORT_FILES, is_harvest
 from biodivbert.harvest.fetching import Fetcher
 from biodivbert.harvest.ledger import writing
@@ -19,7 +20,7 @@ def harvest(
 
     A spent quota or a failing service raises nothing: `Report.unfinished` says what is left, and why.
     """
-    folder, unfinished = Path(folder), []
+    folder, unfinished = user_path(folder), []
     _check_usable(folder)
     with request.connected() as sources, writing(folder) as ledger:
         for source, queries in sources:

@@ -64,7 +64,8 @@ def extract_files(
             documents = job.annotated(job.parsed(items, parse or Parse(), time_limit), planned)
             write(documents, path, format, job.summary.failures)
     except _NothingReadError:
-        pass
+        if not job.summary.failures:
+            job.fail(InputError(", ".join(map(str, given)), "there is no document to read, so nothing is written"))
     finally:
         load.cache_clear()
     return job.summary
@@ -77,8 +78,10 @@ class _Job:
         self._shares: deque[float] = deque()  # of each document under way: the bytes on disk that it stands for
 
     def fail(self, error: InputError) -> None:
-        self.summary.failures.append(error)
-        self._progress.note_failure(error)
+        failures = self.summary.failures
+        if not failures or str(failures[-1]) != str(error):  # each part of a long table lacks the same column
+            failures.append(error)
+            self._progress.note_failure(error)
 
     def parsed(self, items: Iterator[Input], step: Parse, time_limit: float) -> Iterator[Document]:
         is_worth_it, items = is_worth_a_pool(items)
@@ -114,5 +117,5 @@ class _Job:
             on_disk = sum(self._shares.popleft() for _ in outcome.items)
             self._progress.advance(on_disk, len(outcome.results), outcome.resumed)
         summary.failures.sort(key=lambda error: error.source)  # they are found in an order that depends on the pool
-        if summary.failures and not summary.documents:
+        if not summary.documents:
             raise _NothingReadError

@@ -1,6 +1,5 @@
 """The files that a job itself makes: never its input, and not left behind by a killed run."""
 
-import glob
 import logging
 import os
 import shutil
@@ -9,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from biodivbert.core.errors import UsageError
+from biodivbert.core.files import partial_path
 from biodivbert.core.journal import Journal, open_journal
 from biodivbert.documents.inputs import Input
 from biodivbert.output.destinations import is_stream, unwritable
@@ -31,19 +31,15 @@ def journal_for(output: Path | None, format: str) -> Iterator[Journal | None]:
         raise unwritable(output, error) from error
     with open_journal(path) as journal:
         for process in journal.earlier_processes:
-            for partial in target.parent.glob(f".{glob.escape(target.stem)}*.{process}.partial"):
-                partial.unlink()
+            for file in _files_of(output, format):
+                partial_path(file.resolve(), process).unlink(missing_ok=True)
             shutil.rmtree(target / f".{process}.partial", ignore_errors=True)
         yield journal
 
 
 def without_output(items: Iterable[Input], output: Path | None, format: str) -> Iterator[Input]:
     """In `extract papers/ -o papers/out.csv`, an earlier result is not a paper."""
-    written = [output] if output else []
-    if output and format == "csv":
-        from biodivbert.output.tables import TABLES
-
-        written += [output.with_name(f"{output.stem}.{table}.csv") for table in TABLES]
+    written = _files_of(output, format) if output else []
     own = {os.path.realpath(path) for path in written if path.is_file()}
     previous = None
     for item in items:
@@ -53,3 +49,11 @@ def without_output(items: Iterable[Input], output: Path | None, format: str) -> 
             raise UsageError(f"{item.source} is both an input and the output; name another output")
         elif item.source != previous:
             logger.warning("skipped %s: it is this job's output", previous := item.source)
+
+
+def _files_of(output: Path, format: str) -> list[Path]:
+    if format != "csv":
+        return [output]
+    from biodivbert.output.spreadsheets import table_paths
+
+    return list(table_paths(output).values())

@@ -15,10 +15,12 @@ from biodivbert.output.tables import TABLES, table_rows
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠")
 
 
+def table_paths(path: Path) -> dict[str, Path]:
+    return {name: path if name == "mentions" else path.parent / f"{path.stem}.{name}.csv" for name in TABLES}
+
+
 def write(documents: Iterable[Document], path: Path | None, failures: Sequence[InputError] = ()) -> None:
-    paths = {"mentions": path}
-    if path and not is_stream(path):
-        paths |= {name: path.parent / f"{path.stem}.{name}.csv" for name in TABLES if name != "mentions"}
+    paths = table_paths(path) if path and not is_stream(path) else {"mentions": path}
     with ExitStack() as stack:
         writers, files = {}, []
         for name, each in paths.items():

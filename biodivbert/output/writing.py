@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from biodivbert.core.errors import InputError, UsageError
+from biodivbert.core.files import user_path
 from biodivbert.core.records import Document
 from biodivbert.output.destinations import unwritable
 
@@ -72,4 +73,4 @@ def write(
 
 
 def target_path(path: str | os.PathLike[str] | None) -> Path | None:
-    return None if path is None or os.fspath(path) == "-" else Path(path)
+    return None if path is None or os.fspath(path) == "-" else user_path(path)

@@ -181,3 +181,27 @@ def test_a_wrong_option_in_a_worker_ends_the_job(tiny_tagger, papers, tmp_path):
             [papers], tmp_path / "o.jsonl", annotate=Annotate(str(tiny_tagger), vocabularies=("nope",)), workers=1
         )
     assert not (tmp_path / "o.jsonl").exists()
+
+
+def test_a_folder_of_only_skipped_files_keeps_the_earlier_result(tiny_tagger, tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+    (folder / "plots.csv").write_text("Plot,Notes\n1,wet\n")
+    (output := tmp_path / "out.jsonl").write_text("earlier")
+    [failure] = extract_files(folder, output, annotate=Annotate(str(tiny_tagger))).failures
+    assert "no document to read" in failure.reason and output.read_text() == "earlier"
+
+
+def test_going_on_leaves_the_partial_file_of_another_job(tiny_tagger, papers, small_batches, tmp_path, monkeypatch):
+    output, annotate = tmp_path / "part1.jsonl", Annotate(str(tiny_tagger))
+    monkeypatch.setenv("BIODIVBERT_CORES", "1")
+    interrupt(monkeypatch, [papers], output, annotate=annotate)
+    (other := tmp_path / f".part10.jsonl.{os.getpid()}.partial").touch()  # containers repeat process ids
+    assert extract_files([papers], output, annotate=annotate).resumed and other.exists()
+
+
+def test_a_tilde_in_the_output_is_the_home_folder(tiny_tagger, papers, tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    extract_files(papers / "00.txt", "~/out.jsonl", annotate=Annotate(str(tiny_tagger)))
+    assert (tmp_path / "home/out.jsonl").is_file() and not (tmp_path / "~").exists()

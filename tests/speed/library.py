@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, namedtuple
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -29,6 +29,8 @@ MEMORY_LIMIT = 1500  # MB
 LEAST_SPEED_UP = 1.8
 KILLED_AT = (0.35, 0.7)  # of the documents
 
+Sample = namedtuple("Sample", "written total command")  # documents, and megabytes with and without the workers
+
 
 def unpacked(items, folder):
     folder.mkdir()
@@ -38,12 +40,13 @@ def unpacked(items, folder):
 
 
 def memory(process):
-    total = 0
+    """Megabytes of the command, and then of each worker."""
+    sizes = []
     with suppress(psutil.Error):
         for each in [process, *process.children(recursive=True)]:
             with suppress(psutil.Error):
-                total += each.memory_full_info().pss
-    return total / 1e6
+                sizes.append(each.memory_full_info().pss / 1e6)
+    return sizes or [0]
 
 
 def watch(command, output, kill_at=None):
@@ -52,12 +55,12 @@ def watch(command, output, kill_at=None):
     partial = output.with_name(f".{output.name}.{process.pid}.partial")
     samples, written, position = [], 0, 0
     while process.poll() is None:
-        megabytes = memory(process)
+        sizes = memory(process)
         with suppress(FileNotFoundError), partial.open("rb") as file:
             file.seek(position)
             written += file.read().count(b"\n")
             position = file.tell()
-            samples.append((written, megabytes))
+            samples.append(Sample(written, sum(sizes), sizes[0]))
         if kill_at is not None and written >= kill_at:
             workers = process.children(recursive=True)
             process.kill()
@@ -94,14 +97,19 @@ def killed_twice(command, inputs, folder):
     print(*(f"unreadable: {failure}" for failure in failures), sep="\n")
 
     def tenth(samples, number):
-        inside = [size for written, size in samples if number <= 10 * written / count < number + 1 and written]
-        return inside or [min(samples, key=lambda sample: abs(10 * sample[0] / count - number - 0.5))[1]]
+        inside = [each for each in samples if number <= 10 * each.written / count < number + 1 and each.written]
+        return inside or [min(samples, key=lambda each: abs(10 * each.written / count - number - 0.5))]
+
+    def median(samples, field="total"):
+        return statistics.median(getattr(each, field) for each in samples)
 
     first, last = tenth(runs[0][1], 0), tenth(runs[2][1], 9)
-    peak = max(size for _, samples in runs for _, size in samples)
-    for name, sizes in {"first": first, "last": last}.items():
-        print(f"memory in the {name} tenth: median {statistics.median(sizes):,.0f} MB, peak {max(sizes):,.0f} MB")
-    after_first, at_end = (statistics.median(sizes[-max(1, len(sizes) // 10) :]) for sizes in (first, last))
+    peak = max(each.total for _, samples in runs for each in samples)
+    ends = [samples[-max(1, len(samples) // 10) :] for samples in (first, last)]
+    spans = ["in the first tenth", "in the last tenth", "after the first tenth", "at the end"]
+    for span, samples in zip(spans, [first, last, *ends], strict=True):
+        print(f"median memory {span}: {median(samples):,.0f} MB, and {median(samples, 'command'):,.0f} without workers")
+    after_first, at_end = map(median, ends)
     return {
         "killed twice, then finished": [status for status, _ in runs] == [-9, -9, int(bool(failures))],
         f"{lost} documents lost, {repeated} repeated, and the order kept": found == expected,
