@@ -10,7 +10,7 @@ from biodivbert.core.options import read_options
 from biodivbert.models.folder import ModelFolder
 from biodivbert.scoring.evaluation import has_arguments
 from biodivbert.training.classify.arguments import RelationArguments, ScreeningArguments
-from biodivbert.training.finetuning import FinetuneArguments, missing_rates
+from biodivbert.training.finetuning import FinetuneArguments, is_compact, missing_rates
 from biodivbert.training.ner.arguments import NerArguments
 
 Options = dict[str, Any]
@@ -24,7 +24,7 @@ _OURS = {
 }
 
 
-def paper_recipe(data: Labelled) -> Options:
+def paper_recipe(_base: ModelFolder, data: Labelled) -> Options:
     """The authors' notebooks, which score the last checkpoint."""
     entities = data.task == "entities"
     # For relations they take 4 times 8 rows a step, which is the same as 32, but 16 in the notebook for EU-ADR.
@@ -41,10 +41,14 @@ def paper_recipe(data: Labelled) -> Options:
     }
 
 
-def default_recipe(data: Labelled) -> Options:
-    """The defaults of `finetune`, and the arguments' words."""
-    has_pairs = all(example.pair for examples in data.splits.values() for example in examples)
-    return {"typed_markers": True} if has_pairs else {}
+def default_recipe(base: ModelFolder, data: Labelled) -> Options:
+    """The defaults of `finetune`. Relations keep their arguments' words, and a compact encoder sees rare ones more."""
+    options: Options = {}
+    if all(example.pair for examples in data.splits.values() for example in examples):
+        options["typed_markers"] = True
+    if is_compact(base) and arguments_class(data) is RelationArguments:
+        options["class_balance"] = 0.5
+    return options
 
 
 _BUILT_IN = {"default": default_recipe, "paper": paper_recipe}
@@ -58,7 +62,7 @@ class Recipe:
 
     def options(self, base: ModelFolder, data: Labelled) -> Options:
         """Options that only another task has are left out, so that one recipe serves all the benchmarks."""
-        options = (_BUILT_IN[self.built_in](data) if self.built_in else {}) | self.given
+        options = (_BUILT_IN[self.built_in](base, data) if self.built_in else {}) | self.given
         options |= missing_rates(base, data.task, options)
         known = _option_names(arguments_class(data))
         return {name: value for name, value in options.items() if name in known}

@@ -90,6 +90,14 @@ def _hold_out_validation(data: Labelled) -> None:
     _log.info("Holding out %d of %d rows for validation.", len(data.splits["validation"]), len(examples))
 
 
+def _width(base: ModelFolder) -> int:
+    return int(base.config.get("hidden_size") or base.config.get("dim") or 768)
+
+
+def is_compact(base: ModelFolder) -> bool:
+    return _width(base) <= _COMPACT_WIDTH
+
+
 def missing_rates(base: ModelFolder, task: str, given: Mapping[str, Any]) -> dict[str, float]:
     """Where no learning rate is given, those that suit the encoder. A compact one learns too slowly at BERT's.
 
@@ -97,9 +105,8 @@ def missing_rates(base: ModelFolder, task: str, given: Mapping[str, Any]) -> dic
     """
     if given.get("learning_rate") is not None:
         return {}
-    width = base.config.get("hidden_size") or base.config.get("dim") or 768
-    if width > _COMPACT_WIDTH:
-        return {"learning_rate": float(f"{5e-5 * (768 / width) ** 2:.1e}")}
+    if not is_compact(base):
+        return {"learning_rate": float(f"{5e-5 * (768 / _width(base)) ** 2:.1e}")}
     if task == "entities":
         return {"learning_rate": 5e-4, "layerwise_decay": given.get("layerwise_decay") or 0.9}
     return {"learning_rate": 1e-4}

@@ -28,7 +28,8 @@ def test_the_paper_recipe_files_agree_with_the_built_in_one(name, task):
 
 def test_the_default_recipe_suits_the_encoder_and_the_data():
     assert options("default", "classes") == {"learning_rate": 5e-5}
-    assert options("default", "classes", 384, pair=("a", "b")) == {"learning_rate": 1e-4, "typed_markers": True}
+    compact = {"learning_rate": 1e-4, "class_balance": 0.5, "typed_markers": True}
+    assert options("default", "classes", 384, pair=("a", "b")) == compact
     assert options("default", "entities", 384) == {"learning_rate": 5e-4, "layerwise_decay": 0.9}
     assert options("default", "entities", typed_markers=False, learning_rate=1) == {"learning_rate": 1}
 
