@@ -64,10 +64,14 @@ benchmarks:
       - >-
         The split is the paper's. It leaks: 359 of the 400 test rows come from a sentence that also gives train rows,
         so no score on it measures unseen text.
+      - >-
+        Three like runs of all-MiniLM-L6-v2 lie within 0.03 on validation and range from 0.756 to 0.806 on test. The
+        highest is not the one that validation chose.
   biodivre:grouped:
     title: BiodivRE, four classes, grouped
     notes:
       - No sentence gives rows to two splits. Nothing is published on this split.
+      - The validation split has 23 `influence` rows and the test split 39. They decide a quarter of macro F1.
       - >-
         **Not comparable:** the notebooks of shannentan22/BiodiViz give macro F1 of 0.679 for BiodivBERT, 0.689 for BERT
         and 0.702 for MPNet, on the published four-class split, which leaks as the binary one does.
