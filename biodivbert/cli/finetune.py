@@ -24,6 +24,7 @@ def run(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     from biodivbert.training.classify.run import finetune_classifier
     from biodivbert.training.ner.arguments import NerArguments
     from biodivbert.training.ner.run import finetune_ner
+    from biodivbert.training.trainer import leave_process_group
 
     program, flags = f"{parser.prog} {task}", ["--help"] if "--options" in argv else argv[1:]
     if task == "ner":
@@ -31,6 +32,7 @@ def run(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     else:
         kind = RelationArguments if task == "re" else ScreeningArguments
         scores = finetune_classifier(parse_arguments(kind, flags, program))
+    leave_process_group()
     for each in scores:
         print(score_report(each), end="\n\n")
     return 0

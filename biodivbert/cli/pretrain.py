@@ -21,8 +21,10 @@ def run(parser: argparse.ArgumentParser, argv: list[str]) -> int:
     from biodivbert.training.arguments import parse_arguments
     from biodivbert.training.mlm.arguments import PretrainArguments
     from biodivbert.training.mlm.run import pretrain
+    from biodivbert.training.trainer import leave_process_group
 
     results = pretrain(parse_arguments(PretrainArguments, ["--help"] if "--options" in argv else argv, parser.prog))
+    leave_process_group()
     if results:
         before, after = (results[moment]["perplexity"] for moment in ("before", "after"))
         print(f"Validation perplexity: {before:.2f} before, {after:.2f} after {results['tokens']:,} tokens.")

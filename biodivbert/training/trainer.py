@@ -1,5 +1,6 @@
 """What our trainers share."""
 
+import gc
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -81,3 +82,10 @@ class SummedLossTrainer(Trainer):
         self.log(dict(metrics))
         self.control: Any = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
+
+
+def leave_process_group() -> None:
+    """A process that exits with its group open may abort, and the launcher then kills the one that is still saving."""
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        gc.collect()  # the wrapped model would keep the group's threads alive
+        torch.distributed.destroy_process_group()
